@@ -1,0 +1,1 @@
+"""Everything that users meet: the page, the command line, lessons and exports."""

@@ -1,0 +1,1 @@
+"""From a query to a result. Nothing here imports Panel or Bokeh."""

@@ -1,0 +1,1 @@
+"""The labs: each names its controls and its plots."""

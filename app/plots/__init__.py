@@ -1,0 +1,1 @@
+"""The plots: each is built once, then shown a result."""

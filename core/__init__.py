@@ -1,0 +1,1 @@
+"""The mathematics: numpy and the standard library only, with no files and no interface."""
