@@ -1,0 +1,96 @@
+"""What one cell holds: a number, a mark for a missing value, or a word."""
+
+import re
+from typing import NamedTuple
+
+_MISSING = re.compile(
+    r"|[-–—?.*_]+|<?na>?|#?n[/.]?[adv]\.?|[-+]?nan|nat|null|none|nil|missing|\\n|#+|#\S+[!?]",
+    re.IGNORECASE,
+)
+_LOOKALIKES = str.maketrans("−–－＋．，％’\u00a0\u202f\u2009", "---+.,%'   ")
+_UNIT = r"(?:[A-Z]{0,2}\$|[%€£¥₹₩₽₺¢]|EUR|USD|GBP|CHF|kr\.?|zł|Kč)"
+_DRESSED = re.compile(
+    rf"(?P<before>[-+(]?) ?(?P<prefix>{_UNIT})? ?(?P<inside>[-+(]?)"
+    r"(?P<digits>[.,]?\d(?:[\d.,' ]*[\d.])?)(?:[eEdD](?P<exponent>[-+]?\d+))?"
+    rf" ?(?P<suffix>{_UNIT})?(?P<after>[-)]?)"
+)
+_SIGNS = {"": "", "+": "", "-": "-", "()": "-"}  # Accountants put negative numbers in brackets.
+_WITH_POINT = re.compile(
+    r"(?:\d*|(?!0)\d{1,3}([,' ])\d{3}(?:\1\d{3})*|(?!0)\d\d?(?:,\d\d)+,\d{3})(?:\.\d*)?"
+)
+_WITH_COMMA = re.compile(r"(?:\d*|(?!0)\d{1,3}([.' ])\d{3}(?:\1\d{3})*)(?:,\d+)?")
+_LONGEST_NUMBER = 400
+
+
+class Number(NamedTuple):
+    """A cell's value with a decimal point and with a decimal comma; None where it has none."""
+
+    with_point: float | None
+    with_comma: float | None
+    unit: str
+
+    @property
+    def ambiguous(self) -> bool:
+        """Whether it has two values, as 1,234 does."""
+        return self.mark is None and self.with_point != self.with_comma
+
+    @property
+    def mark(self) -> str | None:
+        """The decimal mark that the cell proves its writer to use."""
+        if self.with_comma is None:
+            return "."
+        return "," if self.with_point is None else None
+
+    def value(self, mark: str = ".") -> float:
+        """The value, with `mark` as the decimal mark if the cell allows both."""
+        value = self.with_point if (self.mark or mark) == "." else self.with_comma
+        assert value is not None
+        return value
+
+
+def read_number(cell: str) -> Number | None:
+    if cell.isdecimal():
+        return Number(float(cell), float(cell), "")
+    if len(cell) > _LONGEST_NUMBER:
+        return None
+    parts = _DRESSED.fullmatch(cell if cell.isascii() else cell.translate(_LOOKALIKES))
+    if parts is None:
+        return None
+    before, prefix, inside, digits, exponent, suffix, after = parts.groups("")
+    sign = _SIGNS.get(before + inside + after)
+    if sign is None:
+        return None
+    unit = prefix + suffix
+    bare = digits.replace(" ", "").replace("'", "")
+    point = comma = None
+    if _WITH_POINT.fullmatch(digits):
+        point = float(f"{sign}{bare.replace(',', '')}e{exponent or 0}")
+    if _WITH_COMMA.fullmatch(digits):
+        comma = float(f"{sign}{bare.replace('.', '').replace(',', '.')}e{exponent or 0}")
+    if point is None and comma is None:
+        return None
+    if exponent and point is not None and comma is not None and point != comma:
+        # Nobody groups thousands in front of an exponent.
+        point, comma = (point, None) if "." in digits else (None, comma)
+    return Number(point, comma, unit)
+
+
+def is_number(cell: str) -> bool:
+    return read_number(cell) is not None
+
+
+def is_missing(cell: str) -> bool:
+    return len(cell) < 20 and _MISSING.fullmatch(cell) is not None
+
+
+def is_word(cell: str) -> bool:
+    """Whether the cell holds text that could be a name."""
+    infinite = cell.lstrip("+-").lower() in ("inf", "infinity")
+    return not (infinite or is_missing(cell) or is_number(cell))
+
+
+def shorten(text: str, length: int = 40) -> str:
+    """Users' text, cut to fit in a one-line message."""
+    text = " ".join(text[: 4 * length].split())
+    text = "".join(letter for letter in text if letter.isprintable())
+    return text if len(text) <= length else text[: length - 1] + "…"
