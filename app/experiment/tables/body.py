@@ -3,13 +3,14 @@
 import math
 import re
 from collections import defaultdict
+from collections.abc import Sequence
 from dataclasses import dataclass
 
 from descentlab.app.experiment.errors import BadInput
 from descentlab.app.experiment.tables.cells import is_number, is_word, read_number, shorten
 from descentlab.app.experiment.tables.header import Top, find_top, is_units
 from descentlab.app.experiment.tables.limits import check_size
-from descentlab.app.experiment.tables.rows import SPACES, Row, Shape, Sheet
+from descentlab.app.experiment.tables.rows import SPACES, Row, Shape, Sheet, spread
 
 _SUMMARY = re.compile(
     r"(?:(?:grand |sub-?)?total(?:s|e|es|t|en)?|sum|summe|suma|somme|soma|totaal|gesamt|insgesamt"
@@ -67,7 +68,7 @@ def _sift(sheet: Sheet, top: Top, shape: Shape) -> tuple[list[Row], dict[str, li
             rows.append(row)
         elif _folded(row) == header:
             left_out["a repeated header"].append(row)
-        elif is_units(row, shape) and (not rows or _folded(sheet.rows[index - 1]) == header):
+        elif _folded(sheet.rows[index - 1]) == header and _describes_columns(row, shape):
             left_out["units"].append(row)
         elif shape.is_comment(row) or _is_remark(row, shape):
             left_out["a title or comment"].append(row)
@@ -92,6 +93,13 @@ def _is_ordinary(row: Row, shape: Shape) -> bool:
 
 def _folded(row: Row) -> list[str]:
     return [cell.casefold() for cell in row.cells if cell]
+
+
+def _describes_columns(row: Row, shape: Shape) -> bool:
+    """Whether a row under the header holds units or the like, rather than marks such as "absent"."""
+    differ = len(set(shape.words_in(row))) > 1 and not shape.numbers_in(row)
+    no_units = set(row.cells) <= {"-", "[-]", ""}
+    return differ or no_units or is_units(row, shape)
 
 
 def _is_remark(row: Row, shape: Shape) -> bool:
@@ -146,15 +154,21 @@ def _summary_lines(rows: list[Row], shape: Shape) -> set[int]:
 
 def _adds_up(last: Row, rows: list[Row], shape: Shape) -> bool:
     """Whether the last row is a total with no label."""
-    totals = {p: number for p in shape.numeric if (number := read_number(last.cell(p)))}
+    totals = {p: number.value() for p in shape.numeric if (number := read_number(last.cell(p)))}
     if len(rows) < 4 or len(totals) < 2:
         return False
-    for position, total in totals.items():
-        numbers = filter(None, (read_number(row.cell(position)) for row in rows))
-        values = [number.value() for number in numbers]
-        if total.value() in (0, *values) or not math.isclose(sum(values), total.value()):
-            return False
-    return True
+    sample = spread(rows, 200)
+    stands_out = any(
+        abs(total) > max(map(abs, _values(sample, position)), default=0)
+        for position, total in totals.items()
+    )
+    return stands_out and all(
+        math.isclose(sum(_values(rows, position)), total) for position, total in totals.items()
+    )
+
+
+def _values(rows: Sequence[Row], position: int) -> list[float]:
+    return [number.value() for row in rows if (number := read_number(row.cell(position)))]
 
 
 def _names(header: Row, rows: list[Row]) -> list[str]:

@@ -19,6 +19,7 @@ _WITH_POINT = re.compile(
     r"(?:\d*|(?!0)\d{1,3}([,' ])\d{3}(?:\1\d{3})*|(?!0)\d\d?(?:,\d\d)+,\d{3})(?:\.\d*)?"
 )
 _WITH_COMMA = re.compile(r"(?:\d*|(?!0)\d{1,3}([.' ])\d{3}(?:\1\d{3})*)(?:,\d+)?")
+_PLAIN_DECIMAL = re.compile(r"-?\d++([.,])(?!\d{3}$)\d++(?:e[-+]\d+)?")
 _LONGEST_NUMBER = 400
 
 
@@ -32,7 +33,8 @@ class Number(NamedTuple):
     @property
     def ambiguous(self) -> bool:
         """Whether it has two values, as 1,234 does."""
-        return self.mark is None and self.with_point != self.with_comma
+        point, comma, _ = self
+        return point is not None and comma is not None and point != comma
 
     @property
     def mark(self) -> str | None:
@@ -43,7 +45,8 @@ class Number(NamedTuple):
 
     def value(self, mark: str = ".") -> float:
         """The value, with `mark` as the decimal mark if the cell allows both."""
-        value = self.with_point if (self.mark or mark) == "." else self.with_comma
+        point, comma, _ = self
+        value = point if comma is None or (mark == "." and point is not None) else comma
         assert value is not None
         return value
 
@@ -53,6 +56,10 @@ def read_number(cell: str) -> Number | None:
         return Number(float(cell), float(cell), "")
     if len(cell) > _LONGEST_NUMBER:
         return None
+    if plain := _PLAIN_DECIMAL.fullmatch(cell):  # Most cells: a short cut.
+        if plain[1] == ".":
+            return Number(float(cell), None, "")
+        return Number(None, float(cell.replace(",", ".")), "")
     parts = _DRESSED.fullmatch(cell if cell.isascii() else cell.translate(_LOOKALIKES))
     if parts is None:
         return None

@@ -4,6 +4,7 @@ import re
 from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property
+from itertools import filterfalse, islice
 
 import numpy as np
 
@@ -13,7 +14,7 @@ from descentlab.app.experiment.tables.limits import MAX_VALUE
 from descentlab.app.experiment.tables.rows import spread
 from descentlab.core.arrays import Floats, Ints
 
-_PLAIN = re.compile(r"[-+]?[\d.]+(?:[eE][-+]?\d+)?|[-+]?\d*,(?:\d\d?|\d{4,})(?:[eE][-+]?\d+)?")
+_PLAIN = re.compile(r"[-+]?\d*[.,]?\d*(?:[eE][-+]?\d+)?")
 _STAND_IN = re.compile(r"\n(-9{3,}(?:[.,]0+)?)(?=\n|$)")
 
 
@@ -24,8 +25,9 @@ class Locale:
     separator: str | None
     marks: frozenset[str]  # The decimal marks that its other numbers prove.
 
-    def decimal_mark(self, cell: str, neighbours: Sequence[Number]) -> str | None:
+    def decimal_mark(self, cell: str, column: dict[str, Number]) -> str | None:
         """The decimal mark for a column's ambiguous cells, or None if nothing settles it."""
+        neighbours = column.values()
         own = {number.mark for number in neighbours if number.mark}
         written = "," if "," in cell else "."
         if own == {","} and written == ".":
@@ -39,15 +41,20 @@ class Locale:
         if self.marks:
             return next(iter(self.marks)) if len(self.marks) == 1 else None
         if written == ".":
-            return None if self.separator == ";" else "."
-        if neighbours[0].unit == "$":
+            # Decimals would be 950 and 1.2, or 950.000 and 1.200, but not 950 and 1.200.
+            padded = any("." in other and other.endswith("0") for other in column)
+            grouped = padded and any(other.isdecimal() and other != "0" for other in column)
+            return None if self.separator == ";" or grouped else "."
+        if column[cell].unit == "$":
             return "."
         return {",": ".", ";": ","}.get(self.separator or "")
 
 
 def sample_numbers(cells: Sequence[str]) -> dict[str, Number]:
     """Some of a column's cells with their numbers, or nothing if it holds mostly words."""
-    sample = [cell for cell in spread(list(filter(None, cells)), 100) if not is_missing(cell)]
+    sample = list(filterfalse(is_missing, spread(cells, 60)))
+    if len(sample) < min(20, len(cells)):  # The column is mostly gaps.
+        sample = list(islice(filterfalse(is_missing, dict.fromkeys(cells)), 60)) + sample
     numbers = [(cell, number) for cell in sample if (number := read_number(cell))]
     return dict(numbers) if 2 * len(numbers) >= len(sample) else {}
 
@@ -81,14 +88,13 @@ class Column:
         """How a number that could be misunderstood is read."""
         notes = []
         name = shorten(self.name)
-        in_doubt = self.locale.separator == "\t" and not self.locale.marks
         for cell, number in sample.items():
             mark = "."
             if number.ambiguous:
-                mark = self.locale.decimal_mark(cell, list(sample.values())) or ""
+                mark = self.locale.decimal_mark(cell, sample) or ""
                 if not mark:
                     break
-            if not _PLAIN.fullmatch(cell) or (number.ambiguous and (mark == "," or in_doubt)):
+            if not _PLAIN.fullmatch(cell) or (number.ambiguous and self._in_doubt(cell, mark)):
                 notes.append(f'In {name}, "{shorten(cell)}" is read as {number.value(mark):.15g}.')
                 break
         if stand_in := _STAND_IN.search("\n" + self.text):
@@ -98,12 +104,16 @@ class Column:
             )
         return notes
 
+    def _in_doubt(self, cell: str, mark: str) -> bool:
+        """Whether an ambiguous cell is read as thousands, or as a decimal with no proof."""
+        return mark not in cell or not (self.locale.marks or self.locale.separator == ",")
+
     def _decimal_mark(self, numbers: dict[str, Number]) -> str:
         ambiguous = [cell for cell, number in numbers.items() if number.ambiguous]
         if not ambiguous:
             return "."
         cell = next((cell for cell in ambiguous if "," in cell), ambiguous[0])
-        mark = self.locale.decimal_mark(cell, list(numbers.values()))
+        mark = self.locale.decimal_mark(cell, numbers)
         # Beside 1.234 and nothing clearer, 1,234 may as well be a slip as a thousand.
         mixed = "," in cell and any("." in other for other in ambiguous)
         if mark is None or (mixed and not any(number.mark for number in numbers.values())):
@@ -116,6 +126,8 @@ class Column:
         return mark
 
     def _check_units(self, numbers: dict[str, Number]) -> None:
+        if not any(number.unit for number in numbers.values()):
+            return
         examples = {n.unit: cell for cell, n in numbers.items() if n.value() != 0}
         if "%" not in examples:  # 5 beside $5 is clear enough; 0.5 beside 50% is not.
             examples.pop("", None)

@@ -12,7 +12,7 @@ _UNIT = re.compile(
     r"|(?:second|minute|hour|day|year|metre|meter|dollar|point)s",
     re.IGNORECASE,
 )
-_COMMENT_MARK = re.compile(r"^(?:#+(?! of )|//)\s*")
+_COMMENT_MARK = re.compile(r"^(?:#+(?! of )|//|%$)\s*")
 _YEAR = re.compile(r"(?:19|20)\d\d")
 
 
@@ -86,7 +86,7 @@ def _could_name(rows: list[Row], index: int, shape: Shape, separator: str | None
         # A sentence is a title, unless some row has a value for each of its words.
         below = rows[index + 1 : index + 200]
         return bool(shape.words_in(row)) and any(
-            len(other.cells) == filled and shape.numbers_in(other) >= shape.typical
+            len(other.cells) == len(row.cells) and shape.numbers_in(other) >= shape.typical
             for other in below
         )
     if len(row.cells) < shape.width:  # A short header means damage; a title stands apart.
@@ -107,13 +107,15 @@ def _is_under_header(row: Row, upper: Row, shape: Shape) -> bool:
 
 
 def _has_numbers_for_names(row: Row, below: list[Row], shape: Shape) -> bool:
-    """Whether the names are years or pandas' 0, 1, 2, or stand beside an empty corner."""
+    """Whether the names are years or count the columns, or stand beside an empty corner."""
     if len(below) < 2:
         return False
     names = [row.cell(position) for position in shape.numeric]
     years = len(set(names)) == len(names) > 1 and all(map(_YEAR.fullmatch, names))
-    if years and shape.numeric[0] > 0:
-        return not any(_YEAR.fullmatch(other.cell(shape.numeric[0])) for other in below)
+    trials = len(names) > 2 and names == [str(trial + 1) for trial in range(len(names))]
+    if (years or trials) and shape.numeric[0] > 0:
+        alike = _YEAR if years else re.compile(r"\d")
+        return not any(alike.fullmatch(other.cell(shape.numeric[0])) for other in below)
     if row.cells == [str(position) for position in range(shape.width)]:
         # pandas writes whole floats as 1.0, so bare digits above them are not values.
         floats = sum(all("." in other.cell(p) for other in below) for p in shape.numeric)

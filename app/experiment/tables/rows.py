@@ -23,7 +23,8 @@ class Row(NamedTuple):
     @property
     def is_comment(self) -> bool:
         first = self.cells[0]
-        return first.startswith(COMMENT_MARKS) and (first.strip("#") == "" or is_word(first))
+        # Spreadsheets write #N/A, #DIV/0! and ##### in place of a value.
+        return first in ("#", "##", "%") or (first.startswith(COMMENT_MARKS) and is_word(first))
 
 
 @dataclass(frozen=True)
@@ -43,7 +44,10 @@ class Shape:
     tagged: bool  # Whether rows start with a value such as "#1", which is then no comment.
 
     def is_comment(self, row: Row) -> bool:
-        return row.is_comment and not (self.tagged and len(row.cells) == self.width)
+        if not row.is_comment:
+            return False
+        is_name = self.tagged or (row.cells[0][1:].isdigit() and 0 not in self.numeric)
+        return not (is_name and len(row.cells) == self.width)
 
     def numbers_in(self, row: Row) -> int:
         return sum(is_number(row.cell(position)) for position in self.numeric)

@@ -51,7 +51,7 @@ def select_classes(
     values = [_numbers(columns[key], key) for key in ("x", "x2")]
     keys, labels = _labels(table, label_column)
     negative, positive = _two_classes(label_column, labels, classes)
-    signs = {negative: -1.0, positive: 1.0}
+    signs: dict[Label | None, float] = {negative: -1.0, positive: 1.0}
     targets = np.array([signs.get(key, np.nan) for key in keys])
     wanted = np.array([key is None or key in signs for key in keys])
     offered = [key for key in labels if key not in signs][: MOST_LABELS - 2] + list(signs)
@@ -63,8 +63,8 @@ def select_classes(
         (labels[negative], labels[positive]),
         tuple(label for key, label in labels.items() if key in offered),
     )
-    for key, sign in signs.items():
-        if sign not in selection.targets:
+    for key in (negative, positive):
+        if signs[key] not in selection.targets:
             raise BadInput(
                 f'No row of the class "{shorten(labels[key])}" has both of its numbers.', "classes"
             )

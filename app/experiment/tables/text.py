@@ -16,7 +16,9 @@ SEPARATORS = {"\t": "tabs", ";": "semicolons", "|": "bars", ",": "commas", SPACE
 _DECLARED = re.compile(r'"?sep=([^\w\n"])"?[,;\t ]*(?=\n)', re.IGNORECASE)
 _UNCUT_NUMBERS = re.compile(r"[-+\d.eE]*[,;|\s][-+\d.eE,;|\s]*")
 # Byte-order marks of joined files, direction marks, and the end mark of DOS files.
-_INVISIBLE = re.compile("[\ufeff\u200b\u200e\u200f\x1a]")
+_INVISIBLE = re.compile(r"[\ufeff\u200b\u200e\u200f\x1a]")
+_PADDING = re.compile(r'\0(?<!\0\0)\0*+(?![^,;\t\r\n"])')
+_END_COMMENT = re.compile(r" # (?<=[\d ] # ).*")
 
 
 def read_text(data: bytes) -> Sheet:
@@ -34,18 +36,24 @@ def read_text(data: bytes) -> Sheet:
 def _decode(data: bytes) -> str:
     from charset_normalizer import from_bytes
 
-    best = from_bytes(data, cp_isolation=["utf_8", "utf_16", "cp1252"], threshold=10).best()
-    if best is None:
+    matches = from_bytes(data, cp_isolation=["utf_8", "utf_16", "cp1252"], threshold=10)
+    # Valid UTF-8 is no accident, though in a page of digits "âˆ’" can score better than "−".
+    best = min(matches, key=lambda match: "utf_8" not in match.could_be_from_charset, default="\0")
+    text = _PADDING.sub("", _INVISIBLE.sub("", str(best)))
+    if "\0" in text:
         raise BadInput(
-            "The file is not text in UTF-8, UTF-16 or Windows-1252. Save it as CSV UTF-8 or xlsx."
+            "The file is not a table in an encoding that can be read (UTF-8, Windows-1252, or "
+            "UTF-16 with a byte-order mark). Save it as CSV UTF-8 or as xlsx."
         )
-    return _INVISIBLE.sub("", str(best)).replace("\r\n", "\n").replace("\r", "\n")
+    return text.replace("\r\n", "\n").replace("\r", "\n")
 
 
 def _for_csv(lines: list[str], separator: str) -> list[str]:
     if separator == SPACES:
+        lines = [line.replace("\t", " ") for line in lines]
+        lines = [line if '"' in line else _END_COMMENT.sub("", line) for line in lines]
         # R writes a quote inside quotes as \\".
-        return [line.replace("\t", " ").replace('\\"', '""').strip(" ") + "\n" for line in lines]
+        return [line.replace('\\"', '""').strip(" ") + "\n" for line in lines]
     return [line + "\n" for line in lines]
 
 

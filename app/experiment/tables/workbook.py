@@ -40,7 +40,7 @@ def read_sheets(data: bytes) -> Iterator[Sheet]:
     for about in book.sheets_metadata:
         if about.typ == SheetTypeEnum.WorkSheet and about.visible == SheetVisibleEnum.Visible:
             with _refusing_damage():
-                sheet = book.get_sheet_by_name(about.name)
+                sheet = book.get_sheet_by_name(about.name, load_merged_cells=False)
                 grid = sheet.to_python()
             top = sheet.start[0] if sheet.start else 0
             rows = collect((line, map(_as_text, row)) for line, row in enumerate(grid, top + 1))
