@@ -1,0 +1,82 @@
+"""The other runs that are drawn beside the live one: kept runs, and optimisers in a race."""
+
+from dataclasses import dataclass
+
+from descentlab.app.experiment.errors import BadInput
+from descentlab.app.experiment.links import Query
+from descentlab.app.experiment.run import Result
+from descentlab.app.experiment.values import Runs, written
+from descentlab.app.experiment.words import listed, quoted, sig
+from descentlab.app.experiment.work import LIMIT, work_per_step
+from descentlab.core.optimisers import OPTIMISERS
+from descentlab.core.trace import Trace
+
+# A kept run has its own value for these, or else the default.
+OWN = ("lr", "batch", "order", "optimiser", "beta", "schedule", "halflife")
+# It may state these too. If it does not, they follow the live run.
+SHARED = ("start", "steps")
+
+
+@dataclass(frozen=True, eq=False)
+class Companion:
+    label: str
+    result: Result
+    trace: Trace
+
+
+def companions(live: Result) -> tuple[str, list[Companion]]:
+    """A label for the live run, and the others, each labelled by what sets it apart."""
+    settings = live.settings
+    rivals = [name for name in settings.race if name != settings.optimiser]
+    try:
+        others = [live.changed({"optimiser": name}) for name in rivals]
+    except BadInput as error:
+        raise BadInput(f"race: {error}", "race") from None
+    others += [kept_run(live, Runs.changes(run)) for run in settings.keep]
+    if sum(o.settings.steps * work_per_step(o.settings, o.problem) for o in others) > LIMIT:
+        key = "keep" if settings.keep else "race"
+        raise BadInput(f"The runs in {key} are too much work together. Lower steps.", key)
+    live_label, *labels = telling_labels([live, *others])
+    return live_label, [Companion(text, o, o.trace) for text, o in zip(labels, others, strict=True)]
+
+
+def kept_run(live: Result, changes: Query) -> Result:
+    for key in changes.keys() - {*OWN, *SHARED}:
+        raise BadInput(f"keep takes {listed(OWN + SHARED, 'and')}, not {quoted(key)}.", "keep")
+    shared = {key: value for key, value in live.query.items() if key not in OWN}
+    try:
+        return live.bench.plan(shared | changes)
+    except BadInput as error:
+        raise BadInput(f"keep: {error}", "keep") from None
+
+
+def keeping(live: Result) -> str:
+    """The value of `keep` once the live run has joined it. The oldest run makes room."""
+    settings = live.settings
+    stated = [key for key in OWN if key in live.query or key == "lr"]
+    run = {key: written(getattr(settings, key)) for key in stated}
+    if settings.start:
+        run["start"] = written(settings.start)
+    runs = dict.fromkeys([*settings.keep, Runs.write(run)])
+    return ";".join(list(runs)[-Runs().most :])
+
+
+def telling_labels(runs: list[Result]) -> list[str]:
+    traits = [describe(run) for run in runs]
+    telling = [key for key in traits[0] if len({trait[key] for trait in traits}) > 1] or ["lr"]
+    return [", ".join(trait[key] for key in telling[:2]) for trait in traits]
+
+
+def describe(run: Result) -> dict[str, str]:
+    settings = run.settings
+    start = ", ".join(sig(value, 2) for value in run.descent.start[:3])
+    return {
+        "optimiser": OPTIMISERS[settings.optimiser].title,
+        "batch": f"batch {settings.batch}" if run.is_stochastic else "all rows",
+        "lr": f"η = {sig(settings.lr)}",
+        "schedule": settings.schedule,
+        "beta": f"β = {sig(settings.beta)}",
+        "order": settings.order,
+        "halflife": f"half-life {sig(settings.halflife)}",
+        "start": f"from ({start})",
+    }

@@ -1,0 +1,105 @@
+"""A result as strict JSON for programs, and as a summary for people."""
+
+from collections.abc import Mapping
+from typing import Any
+
+import numpy as np
+
+from descentlab.app.experiment.costing import counts, judge_cost
+from descentlab.app.experiment.links import Query, write_link
+from descentlab.app.experiment.problems import DataProblem
+from descentlab.app.experiment.run import Bench, Result
+from descentlab.app.experiment.setups import SETUPS, resolve
+from descentlab.app.experiment.verdicts import Verdict, find_fix, judge
+from descentlab.app.experiment.verdicts.classifying import mistake_bound
+from descentlab.app.experiment.words import count, sig
+from descentlab.core import stopping
+
+Report = dict[str, Any]
+FIELDS = (
+    *("lab", "names", "weights", "loss", "optimum", "steps", "stopped_by", "path", "losses"),
+    *("rows_used", "rows_skipped", "skipped_because", "lr_limit", "updates", "errors", "separable"),
+    *("mistake_bound", "held_out_errors", "validation_losses", "best_step", "cost", "verdict"),
+)
+
+
+def report(query: Mapping[str, str], bench: Bench) -> Report:
+    """Every field is present. One that does not apply is None."""
+    settings = resolve(query)
+    fields: Report = dict.fromkeys(FIELDS) | {"lab": settings.lab}
+    if SETUPS[settings.lab].pose is None:
+        return fields | {"cost": counts(settings), "verdict": told(judge_cost(settings), None)}
+    result = bench.plan(query)
+    trace, verdict = result.trace, judge(result)
+    fields |= {
+        "names": result.problem.names,
+        "weights": result.weights,
+        "loss": trace.losses[result.returned_step],
+        "steps": trace.steps,
+        "stopped_by": "undefined" if verdict.kind == "undefined" else trace.stopped_by,
+        "path": trace.path,
+        "losses": trace.losses,
+        "verdict": told(verdict, find_fix(result, verdict)),
+    }
+    if isinstance(result.problem, DataProblem):
+        fields |= about_data(result)
+    return {name: plain(value) for name, value in fields.items()}
+
+
+def told(verdict: Verdict, fix: Query | None) -> Report:
+    return {"kind": verdict.kind, "text": verdict.text, "fix": fix}
+
+
+def about_data(result: Result) -> Report:
+    problem, trace, settings = result.data, result.trace, result.settings
+    fields: Report = {
+        "rows_used": len(problem.features),
+        "rows_skipped": problem.rows.skipped,
+        "skipped_because": problem.rows.reasons,
+        "lr_limit": result.lr_limit,
+        "optimum": problem.optimum if settings.loss == "squared" else None,
+    }
+    if problem.classifies:
+        fields["updates"] = int(trace.changed.sum())
+        fields["errors"] = result.errors
+        fields["separable"] = result.errors == 0 or problem.separable
+        fields["mistake_bound"] = mistake_bound(result)
+        if problem.validation:
+            weights = trace.path[result.returned_step]
+            fields["held_out_errors"] = int(problem.validation.mistakes(weights))
+    if settings.holdout:
+        fields["validation_losses"] = trace.readings["validation"]
+        fields["best_step"] = stopping.best_step(trace, settings.patience)
+    return fields
+
+
+def plain(value: Any) -> Any:
+    """Lists and Python numbers. A value too large for a float becomes the largest one."""
+    if isinstance(value, np.ndarray | np.floating | float):
+        return np.nan_to_num(value).tolist()
+    return list(value) if isinstance(value, tuple) else value
+
+
+def summary(found: Report) -> str:
+    def weights(values: list[float]) -> str:
+        pairs = [f"{name} = {sig(v, 6)}" for name, v in zip(found["names"], values, strict=True)]
+        return ", ".join(pairs) if len(pairs) <= 16 else f"{len(pairs)} numbers (see --json)"
+
+    rows = {name.replace("_", " "): sig(value, 4) for name, value in (found["cost"] or {}).items()}
+    if found["weights"]:
+        rows["weights"] = weights(found["weights"])
+        rows["loss"] = sig(found["loss"], 6)
+        rows["steps"] = f"{found['steps']:,}, stopped by {found['stopped_by']}"
+    if found["optimum"]:
+        rows["closed form"] = weights(found["optimum"])
+    if found["errors"] is not None:
+        rows["mistakes"] = (
+            f"{count(found['errors'], 'row')}, after {count(found['updates'], 'update')}"
+        )
+    if found["rows_used"]:
+        rows["rows"] = f"{found['rows_used']:,} used, {found['rows_skipped']:,} left out"
+        rows["rows"] += "".join(f"\n    {reason}" for reason in found["skipped_because"][:5])
+    if found["verdict"]["fix"]:
+        rows["fix"] = write_link(found["verdict"]["fix"])
+    width = max(map(len, rows)) + 2
+    return "\n".join([found["verdict"]["text"], "", *(k.ljust(width) + v for k, v in rows.items())])

@@ -1,0 +1,65 @@
+"""A verdict, and the sentences that several kinds of problem share."""
+
+from collections.abc import Callable, Iterable
+from dataclasses import dataclass
+
+from descentlab.app.experiment.links import Query
+from descentlab.app.experiment.run import Result
+from descentlab.app.experiment.words import count, sig
+from descentlab.core.optimisers import OPTIMISERS
+
+Remedies = Callable[[Result], Iterable[Query]]
+
+
+@dataclass(frozen=True)
+class Verdict:
+    kind: str
+    title: str
+    detail: str
+    remedies: Remedies | None = None  # Changes worth trying, best first. None: nothing is wrong.
+    accepts: Callable[[Result], bool] = lambda cured: True  # A further test of a remedy.
+
+    @property
+    def text(self) -> str:
+        return f"{self.title} {self.detail}"
+
+
+def early_end(result: Result) -> str:
+    """Why a run that has not arrived ended when it did."""
+    trace, tol = result.trace, sig(result.settings.tol)
+    if trace.stopped_by == "loss-change":
+        return f"The rule stopped it at step {trace.steps:,}, when E changed by under {tol}. "
+    if trace.stopped_by == "gradient":
+        return f"The rule stopped it at step {trace.steps:,}, when the gradient fell under {tol}. "
+    return ""
+
+
+def cut_short(result: Result) -> str:
+    if result.trace.stopped_by != "overflow":
+        return ""
+    return f" The numbers overflow after {count(result.trace.steps, 'step')}."
+
+
+def weights_in_words(result: Result) -> str:
+    names = result.problem.names
+    pairs = zip(names, result.weights, strict=True)
+    return ", ".join(f"{name} = {sig(value, 4)}" for name, value in pairs) if len(names) < 4 else ""
+
+
+def faded_rate(result: Result) -> str:
+    """A sentence if the schedule has taken nearly all of the rate away."""
+    settings, rates = result.settings, result.descent.rates[: result.trace.steps]
+    if not len(rates) or rates.mean() > 0.2 * settings.lr:
+        return ""
+    return f"The {settings.schedule} schedule cut η from {sig(settings.lr)} to {sig(rates[-1])}."
+
+
+def no_curvature(result: Result) -> str:
+    """A sentence if a method that divides by the curvature finds none."""
+    optimiser, trace = OPTIMISERS[result.settings.optimiser], result.trace
+    stuck = trace.steps and not trace.changed[-len(result.problem.names) :].any()
+    if not (optimiser.uses_hessian and stuck):
+        return ""
+    if result.problem.objective.hessian(trace.path[-1]).any():
+        return ""
+    return f"A {optimiser.title} step divides by the curvature, and there is none here."

@@ -1,0 +1,82 @@
+"""What one row costs, given the prediction f and the target y, with derivatives in f."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+
+import numpy as np
+
+from descentlab.core.arrays import Floats
+
+PerRow = Callable[[Floats, Floats], Floats]
+
+
+def flat(f: Floats, y: Floats) -> Floats:
+    return np.zeros_like(f)
+
+
+def sigmoid(z: Floats) -> Floats:
+    return np.exp(-np.logaddexp(0, -z))  # 1 / (1 + exp(-z)), without overflow.
+
+
+@dataclass(frozen=True)
+class Loss:
+    value: PerRow
+    slope: PerRow
+    curvature: PerRow = flat
+    max_curvature: float = 0  # Zero for a loss made of straight pieces.
+    classifies: bool = False  # If so, y is -1 or +1, and y * f is the margin.
+    # For showing the gradient: `factor` times the sum over the rows of `term` times x.
+    factor: str = "−"
+    term: str = ""
+
+
+LOSSES = {
+    "squared": Loss(
+        value=lambda f, y: (y - f) ** 2,
+        slope=lambda f, y: -2 * (y - f),
+        curvature=lambda f, y: np.full_like(f, 2.0),
+        max_curvature=2,
+        factor="−2",
+        term="(y − f)",
+    ),
+    "absolute": Loss(
+        value=lambda f, y: np.abs(y - f),
+        slope=lambda f, y: -np.sign(y - f),
+        term="sign(y − f)",
+    ),
+    "huber": Loss(
+        value=lambda f, y: np.where(np.abs(y - f) < 1, (y - f) ** 2 / 2, np.abs(y - f) - 0.5),
+        slope=lambda f, y: -np.clip(y - f, -1, 1),
+        curvature=lambda f, y: 1.0 * (np.abs(y - f) < 1),
+        max_curvature=1,
+        term="clip(y − f)",
+    ),
+    "perceptron": Loss(
+        value=lambda f, y: np.maximum(0, -y * f),
+        # A point on the boundary is a mistake, or a start at zero would never move.
+        slope=lambda f, y: -y * (y * f <= 0),
+        classifies=True,
+        term="y [yf ≤ 0]",
+    ),
+    "hinge": Loss(
+        value=lambda f, y: np.maximum(0, 1 - y * f),
+        slope=lambda f, y: -y * (y * f <= 1),
+        classifies=True,
+        term="y [yf ≤ 1]",
+    ),
+    "logistic": Loss(
+        value=lambda f, y: np.maximum(0, -y * f) + np.log1p(np.exp(-np.abs(f))),
+        slope=lambda f, y: -y * sigmoid(-y * f),
+        curvature=lambda f, y: sigmoid(f) * sigmoid(-f),
+        max_curvature=0.25,
+        classifies=True,
+        term="y σ(−yf)",
+    ),
+}
+
+# What the summed loss of n rows is multiplied by.
+REDUCTIONS: dict[str, Callable[[int], float]] = {
+    "sum": lambda n: 1.0,
+    "mean": lambda n: 1 / n,
+    "half-mean": lambda n: 1 / (2 * n),
+}

@@ -1,0 +1,50 @@
+"""The record of a run."""
+
+from dataclasses import dataclass, field
+
+import numpy as np
+
+from descentlab.core.arrays import Flags, Floats
+
+
+@dataclass(frozen=True, eq=False)
+class Trace:
+    path: Floats  # The weights at step 0, 1, ..., so one more row than there are steps.
+    # What was measured at each of those weights: "loss" always, others as the run asks.
+    readings: dict[str, Floats]
+    # What each step used: "g", "lr", and the arrays in the optimiser's state.
+    workings: dict[str, Floats] = field(default_factory=dict)
+    stopped_by: str = "steps"
+
+    @property
+    def steps(self) -> int:
+        return len(self.path) - 1
+
+    @property
+    def losses(self) -> Floats:
+        return self.readings["loss"]
+
+    @property
+    def changed(self) -> Flags:
+        """For each step, whether it moved the weights."""
+        return np.asarray((self.path[1:] != self.path[:-1]).any(axis=-1))
+
+    def until(self, step: int, stopped_by: str) -> "Trace":
+        return Trace(
+            self.path[: step + 1],
+            {name: values[: step + 1] for name, values in self.readings.items()},
+            {name: values[:step] for name, values in self.workings.items()},
+            stopped_by,
+        )
+
+    def followed_by(self, later: "Trace") -> "Trace":
+        def join(first: dict[str, Floats], second: dict[str, Floats]) -> dict[str, Floats]:
+            return {
+                k: np.concatenate([first[k], v]) if k in first else v for k, v in second.items()
+            }
+
+        return Trace(
+            np.concatenate([self.path, later.path]),
+            join(self.readings, later.readings),
+            join(self.workings, later.workings),
+        )
