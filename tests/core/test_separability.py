@@ -100,6 +100,12 @@ def test_rows_within_rounding_error_of_a_line_against_brute_force():
         assert is_separable(*labelled(*classes)) == separable_by_brute_force(*classes), classes
 
 
+def test_rows_so_small_that_their_scores_underflow_against_brute_force():
+    rows = (5e-324 * np.array([[25, 47], [29, 28], [52, 42], [10, 20]])).tolist()
+    classes = rows[:2], rows[2:]
+    assert is_separable(*labelled(*classes)) == separable_by_brute_force(*classes)
+
+
 any_float = st.floats(allow_nan=False, allow_infinity=False)
 any_class = st.lists(st.tuples(any_float, any_float), min_size=1, max_size=3)
 
@@ -152,6 +158,20 @@ def test_narrow_margins_in_awkward_units(scale, shift):
         features, labels = clouds(0.4, n=4, seed=seed)
         rows = signed(scale * features + shift, labels)
         assert widest_margin(rows)[0] == pytest.approx(margin_by_brute_force(rows), rel=1e-3)
+
+
+def test_a_margin_that_is_nearly_the_widest_is_not_enough():
+    rows = np.array([[1, 0.001], [1, -0.001]])
+    assert widest_margin(rows)[0] == pytest.approx(1, rel=1e-12)
+
+
+def test_a_margin_within_rounding_error_is_no_witness():
+    # The middle row is between the others as typed, though not quite so in binary.
+    for slope, start in product(range(1, 10), range(30)):
+        a, b, c = (((start + k) / 10, slope * (start + k) / 10) for k in range(3))
+        assert widest_margin(signed(*labelled([a, c], [b]))) is None
+    # A sum of 100 terms has more rounding error than this margin of 5e-14.
+    assert widest_margin(np.array([np.ones(100), np.tile([1e-14, -1e-14], 50) - 1])) is None
 
 
 def test_the_margin_between_two_digits_is_the_widest():
