@@ -1,0 +1,191 @@
+"""Lessons: a few steps, each a short text over a link. docs/lessons.md describes the files."""
+
+import math
+import re
+from collections.abc import Iterator
+from dataclasses import dataclass
+from pathlib import Path
+
+from descentlab.app.experiment.companions import kept_run
+from descentlab.app.experiment.datasets import MissingFile
+from descentlab.app.experiment.errors import BadInput
+from descentlab.app.experiment.lesson_claims import Claim, objection, observe, read_claims
+from descentlab.app.experiment.lesson_file import Section, advice, read_toml
+from descentlab.app.experiment.links import Query, read_link, write_link
+from descentlab.app.experiment.run import Bench
+from descentlab.app.experiment.setups import SETUPS, resolve
+from descentlab.app.experiment.values import Runs
+from descentlab.app.experiment.words import quoted
+from descentlab.assets import ASSETS
+
+VERSION = 1
+TITLE, PROSE = 80, 400  # The most characters that leave room for the plots on a projector.
+LEADING_NUMBER = re.compile(r"(\d+)[-_. ]+(?=.)")
+PAGE_CONTROLS = ("keep", "race", "axis", "view")
+
+
+@dataclass(frozen=True)
+class Question:
+    prompt: str
+    choices: tuple[str, ...]
+    answer: int  # A position in `choices`, from 0.
+    explanation: str
+
+
+@dataclass(frozen=True)
+class Step:
+    title: str
+    text: str
+    query: Query
+    controls: tuple[str, ...] | None  # None shows them all.
+    question: Question | None
+    expect: tuple[Claim, ...]
+
+
+@dataclass(frozen=True)
+class Lesson:
+    name: str
+    title: str
+    summary: str
+    steps: tuple[Step, ...]
+
+
+def load_lessons(extra: Path | None = None) -> dict[str, Lesson]:
+    """The shipped lessons, then a lecturer's. One of theirs replaces a shipped one of its name."""
+    lessons: dict[str, Lesson] = {}
+    faults, bench = [], Bench()
+    for folder in [ASSETS / "lessons", *([extra] if extra else [])]:
+        owners: dict[str, Path] = {}
+        for path in lesson_files(folder):
+            _, name = rank_and_name(path)
+            if (owner := owners.setdefault(name, path)) != path:
+                faults.append(f"{path}: {owner.name} is also named {quoted(name)}. Rename one.")
+            try:
+                lessons[name] = read_lesson(name, read_toml(path), bench)
+            except BadInput as error:
+                faults.append(str(error))
+    if faults:
+        raise BadInput("\n".join(faults))
+    return lessons
+
+
+def unmet(step: Step) -> list[str]:
+    """Run the step, and list each expectation that it fails."""
+    bench = Bench()
+    runs = {write_link(claim.run): claim.run for claim in step.expect}
+    reports = {link: observe(run, bench) for link, run in runs.items()}
+    links = [write_link(claim.run) for claim in step.expect]
+    return [
+        f"?{link}: {reason}"
+        for claim, link in zip(step.expect, links, strict=True)
+        if (reason := objection(claim, reports[link]))
+    ]
+
+
+def lesson_files(folder: Path) -> list[Path]:
+    try:
+        visible = [path for path in folder.iterdir() if not path.name.startswith(".")]
+    except OSError as error:
+        raise BadInput(f"{folder} must be a folder of lessons: {error.strerror}.") from None
+    for path in visible:
+        if path.name.lower().endswith(".toml.txt"):  # Notepad adds this, and Windows hides it.
+            raise BadInput(f"{path}: a lesson's name must end in .toml. Remove the .txt.")
+    paths = sorted(path for path in visible if path.suffix.lower() == ".toml")
+    if not paths:
+        raise BadInput(f"{folder} holds no lessons: no name there ends in .toml.")
+    return sorted(paths, key=rank_and_name)
+
+
+def rank_and_name(path: Path) -> tuple[float, str]:
+    """A leading number sets the order only, so that lessons can move and keep their links."""
+    number = LEADING_NUMBER.match(path.stem)
+    return (int(number[1]), path.stem[number.end() :]) if number else (math.inf, path.stem)
+
+
+def read_lesson(name: str, file: Section, bench: Bench) -> Lesson:
+    if "version" not in file.values:
+        raise file.fault(f"version is missing. Begin the file with version = {VERSION}.")
+    if (version := file.get("version", int)) != VERSION:
+        raise file.fault(f"This lab reads version {VERSION} of lessons, not {version}.", "version")
+    file.allow(("version", "title", "summary", "step"))
+    title, summary = file.text("title", TITLE), file.text("summary", PROSE)
+    steps = tuple(read_step(section, bench) for section in file.sections("step"))
+    if not steps:
+        raise file.fault("A lesson needs at least one [[step]].")
+    return Lesson(name, title, summary, steps)
+
+
+def read_step(section: Section, bench: Bench) -> Step:
+    section.allow(("title", "text", "query", "controls", "question", "expect"))
+    query = read_query(section, "query", {}, bench)
+    stated = section.values
+    return Step(
+        title=section.text("title", TITLE),
+        text=section.text("text", PROSE),
+        query=query,
+        controls=read_controls(section, resolve(query).lab) if "controls" in stated else None,
+        question=read_question(section.section("question")) if "question" in stated else None,
+        expect=tuple(read_expectations(section, query, bench)),
+    )
+
+
+def read_query(section: Section, key: str, base: Query, bench: Bench) -> Query:
+    text = section.get(key, str)
+    try:
+        query = base | read_link(text)
+        require_runnable(query, bench)
+    except MissingFile:
+        raise section.fault(f"{key}: a lesson cannot carry a file. Use points.", key) from None
+    except BadInput as error:
+        raise section.fault(f"{key}: {error}", key) from None
+    # A link copied from the page during a lesson has these too.
+    return {name: value for name, value in query.items() if name not in ("lesson", "page")}
+
+
+def require_runnable(query: Query, bench: Bench) -> None:
+    """Plan every run that the page will draw. Planning takes no steps, so it is quick."""
+    if SETUPS[resolve(query).lab].pose:
+        live = bench.plan(query)
+        for rival in live.settings.race:
+            live.changed({"optimiser": rival})
+        for run in live.settings.keep:
+            kept_run(live, Runs.changes(run))
+
+
+def read_controls(section: Section, lab: str) -> tuple[str, ...]:
+    controls = section.texts("controls", TITLE)
+    known = [*SETUPS[lab].keys, *PAGE_CONTROLS]
+    for key in controls:
+        if key not in known:
+            message = f"lab={lab} has no control {quoted(key)}. {advice(key, known)}"
+            raise section.fault(message, "controls")
+    return controls
+
+
+def read_question(section: Section) -> Question:
+    section.allow(("prompt", "choices", "answer", "explanation"))
+    choices, answer = section.texts("choices", TITLE), section.get("answer", int)
+    if not 2 <= len(set(choices)) == len(choices) <= 4:
+        raise section.fault("choices takes 2 to 4 different answers.", "choices")
+    if not 0 <= answer < len(choices):
+        message = f"answer counts from 0, so it must be 0 to {len(choices) - 1}, not {answer}."
+        raise section.fault(message, "answer")
+    prompt, explanation = section.text("prompt", PROSE), section.text("explanation", PROSE)
+    return Question(prompt, choices, answer, explanation)
+
+
+def read_expectations(step: Section, query: Query, bench: Bench) -> Iterator[Claim]:
+    for section in step.sections("expect"):
+        run = read_kept(section, query, bench) if "kept" in section.values else query
+        if "with" in section.values:
+            run = read_query(section, "with", run, bench)
+        yield from read_claims(section, run, selectors=("kept", "with"))
+
+
+def read_kept(section: Section, query: Query, bench: Bench) -> Query:
+    settings, position = resolve(query), section.get("kept", int)
+    runs = settings.keep if SETUPS[settings.lab].pose else ()
+    if not 0 <= position < len(runs):
+        message = f"kept counts from 0, and the query keeps {len(runs)}: there is no {position}."
+        raise section.fault(message, "kept")
+    return kept_run(bench.plan(query), Runs.changes(runs[position])).query
