@@ -18,6 +18,8 @@ _SUMMARY = re.compile(
     r"|std\.? dev\.?|standard deviation|variance|min|max|minimum|maximum|count)(?: ?\(.*\))? ?:?",
     re.IGNORECASE,
 )
+_DECIMAL = re.compile(r"-?\d*[.,]\d+")
+_ALSO_NAMES = ("max", "min", "media", "count", "soma", "suma")
 _RULE = re.compile(r"[-=:+_]{3,}")
 
 
@@ -35,6 +37,11 @@ def find_body(sheet: Sheet, shape: Shape) -> Body:
     if not rows:
         raise BadInput("The file has no rows of numbers.")
     if top.header is None:
+        if 1 < len(rows) < 4 < shape.width and shape.numeric == tuple(range(1, shape.width)):
+            raise BadInput(
+                f"The table seems to run across, with a name at the start of line {rows[0].line}. "
+                "Give each variable a column, with its name on top."
+            )
         names = None
         notes = [f"There is no header: the data starts on line {rows[0].line}."]
     else:
@@ -96,7 +103,7 @@ def _folded(row: Row) -> list[str]:
 
 
 def _describes_columns(row: Row, shape: Shape) -> bool:
-    """Whether a row under the header holds units or the like, rather than marks such as "absent"."""
+    """Whether a row under the header holds units, rather than marks such as "absent"."""
     differ = len(set(shape.words_in(row))) > 1 and not shape.numbers_in(row)
     no_units = set(row.cells) <= {"-", "[-]", ""}
     return differ or no_units or is_units(row, shape)
@@ -148,6 +155,8 @@ def _summary_lines(rows: list[Row], shape: Shape) -> set[int]:
                 lines.add(row.line)
             break
         end -= 1
+    if len(lines) == 1 and 0 not in shape.numeric and rows[-1].cells[0].lower() in _ALSO_NAMES:
+        lines.clear()  # Alone, Max is the last student in the list.
     subtotals = ("total", "subtotal", "sub-total")
     return lines | {row.line for row in rows if row.cells[0].lower() in subtotals}
 
@@ -176,7 +185,9 @@ def _names(header: Row, rows: list[Row]) -> list[str]:
     width = len(names)
     # R leaves out the name of its first column, in which every row has a name of its own.
     if (
-        all(len(row.cells) == width + 1 for row in rows)
+        width > 1
+        and all(len(row.cells) == width + 1 for row in rows)
+        and not all(_DECIMAL.fullmatch(row.cells[0]) for row in rows)
         and any(row.cells[-1] for row in rows)
         and names[0]
         and names[-1]

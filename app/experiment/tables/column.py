@@ -40,14 +40,14 @@ class Locale:
             return "."
         if self.marks:
             return next(iter(self.marks)) if len(self.marks) == 1 else None
-        if written == ".":
-            # Decimals would be 950 and 1.2, or 950.000 and 1.200, but not 950 and 1.200.
-            padded = any("." in other and other.endswith("0") for other in column)
-            grouped = padded and any(other.isdecimal() and other != "0" for other in column)
-            return None if self.separator == ";" or grouped else "."
-        if column[cell].unit == "$":
+        if self.separator == "," or column[cell].unit == "$":
             return "."
-        return {",": ".", ";": ","}.get(self.separator or "")
+        # Decimals would be 950 and 1.2, or 950.000 and 1.200, but not 950 and 1.200.
+        padded = any(written in other and other.endswith("0") for other in column)
+        if padded and any(other.isdecimal() and other != "0" for other in column):
+            return None
+        usual = "," if self.separator == ";" else "."
+        return usual if written == usual else None
 
 
 def sample_numbers(cells: Sequence[str]) -> dict[str, Number]:

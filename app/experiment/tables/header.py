@@ -13,6 +13,7 @@ _UNIT = re.compile(
     re.IGNORECASE,
 )
 _COMMENT_MARK = re.compile(r"^(?:#+(?! of )|//|%$)\s*")
+_NAME_AND_UNIT = re.compile(r"\S+(?: [(\[][^()\[\]]*[)\]])?")
 _YEAR = re.compile(r"(?:19|20)\d\d")
 
 
@@ -41,7 +42,8 @@ def find_top(rows: list[Row], shape: Shape, separator: str | None) -> Top:
         return Top(rows[first], first + 1)
     for index in reversed(range(max(0, first - 200), first)):
         row = rows[index]
-        if header := _header_in_comment(row, shape) if row.is_comment else None:
+        is_loose = row.is_comment or (separator == SPACES and index == first - 1)
+        if is_loose and (header := _loose_header(row, shape)):
             return Top(header, index + 1)
         if index in named:
             return Top(row, index + 1)
@@ -81,7 +83,10 @@ def _could_name(rows: list[Row], index: int, shape: Shape, separator: str | None
         return False
     if len(row.cells) == shape.width - 1:  # As R leaves it.
         # One name over "1,5" may be a single column with decimal commas, so it is no title.
-        return filled > 1 or (separator == "," and shape.width == 2)
+        below = rows[index + 1 : index + 50]
+        return filled > 1 or (
+            separator == "," and all(is_number(",".join(other.cells)) for other in below)
+        )
     if separator == SPACES:
         # A sentence is a title, unless some row has a value for each of its words.
         below = rows[index + 1 : index + 200]
@@ -127,15 +132,14 @@ def _has_numbers_for_names(row: Row, below: list[Row], shape: Shape) -> bool:
     return counted or all(map(is_word, corner)) or corner == list(map(str, range(len(corner))))
 
 
-def _header_in_comment(row: Row, shape: Shape) -> Row | None:
-    """The names in a line such as numpy's "# x y"."""
+def _loose_header(row: Row, shape: Shape) -> Row | None:
+    """The names in a line such as numpy's "# x y", or "Columns: time (s) height (m)"."""
     first = _COMMENT_MARK.sub("", row.cells[0])
-    if first:
-        options = [[first, *row.cells[1:]], " ".join([first, *row.cells[1:]]).split()]
-    else:
-        options = [row.cells[1:], row.cells]  # A column may be called "#".
-    for cells in options:
-        header = Row(row.line, cells)
-        if len(cells) == shape.width and len(shape.words_in(header)) > shape.numbers_in(header):
+    cells = [first, *row.cells[1:]] if first else row.cells[1:]
+    words = _NAME_AND_UNIT.findall(" ".join(cells)[:100_000])
+    labelled = bool(words) and words[0].endswith(":")
+    for names in (words[1:] if labelled else cells, words, row.cells):  # A name may be "#".
+        header = Row(row.line, names)
+        if len(names) == shape.width and shape.words_in(header) and not shape.numbers_in(header):
             return header
     return None

@@ -1,6 +1,7 @@
 """Picking the columns and rows that a lab works on."""
 
 import difflib
+import unicodedata
 from collections.abc import Sequence
 from dataclasses import dataclass
 
@@ -10,7 +11,7 @@ from descentlab.app.experiment.errors import BadInput
 from descentlab.app.experiment.tables.cells import is_missing, read_number, shorten
 from descentlab.app.experiment.tables.column import Column
 from descentlab.app.experiment.tables.limits import MAX_VALUE
-from descentlab.app.experiment.tables.table import Table, fold
+from descentlab.app.experiment.tables.table import Table
 from descentlab.core.arrays import Flags, Floats
 
 MOST_LABELS = 50
@@ -71,14 +72,21 @@ def select_classes(
     return selection
 
 
+def _fold(name: str) -> str:
+    """A name or label without the differences that people do not mean."""
+    return " ".join(unicodedata.normalize("NFKC", name).casefold().split())
+
+
 def _find(table: Table, wanted: str | None, key: str) -> Column | None:
     if wanted is None:
         return None
-    by_name = {fold(column.name): column for column in table.columns}
+    if wanted in table.names:  # A table may have both X and x.
+        return table.columns[table.names.index(wanted)]
+    by_name = {_fold(column.name): column for column in reversed(table.columns)}
     by_position = {str(position): column for position, column in enumerate(table.columns, 1)}
-    if column := by_name.get(fold(wanted)) or by_position.get(fold(wanted)):
+    if column := by_name.get(_fold(wanted)) or by_position.get(_fold(wanted)):
         return column
-    nearest = difflib.get_close_matches(fold(wanted)[:200], by_name, n=1, cutoff=0.5)
+    nearest = difflib.get_close_matches(_fold(wanted)[:200], by_name, n=1, cutoff=0.5)
     hint = f' Did you mean "{shorten(by_name[nearest[0]].name)}"?' if nearest else ""
     raise BadInput(
         f'{key}: there is no column "{shorten(wanted)}".{hint} Give one of {_listed(table.names)}, '
@@ -122,7 +130,7 @@ Label = float | str  # What is left of a label once 1, 1.0 and +1, or Yes and ye
 
 def _label(cell: str) -> Label:
     number = read_number(cell)
-    return fold(cell) if number is None else number.value() + 0.0  # -0 is 0.
+    return _fold(cell) if number is None else number.value() + 0.0  # -0 is 0.
 
 
 def _labels(table: Table, column: Column) -> tuple[list[Label | None], dict[Label, str]]:

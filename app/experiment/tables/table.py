@@ -70,11 +70,6 @@ def read_table(data: bytes) -> Table:
     return _build(*found[0])
 
 
-def fold(name: str) -> str:
-    """A name or label without the differences that people do not mean."""
-    return " ".join(unicodedata.normalize("NFKC", name).casefold().split())
-
-
 def _build(sheet: Sheet, shape: Shape) -> Table:
     body = find_body(sheet, shape)
     grid = list(zip(*(row.cells for row in body.rows), strict=True))
@@ -111,13 +106,13 @@ def _join(cells: Sequence[str]) -> str:
 
 
 def _unique(names: list[str]) -> list[str]:
-    unique: dict[str, str] = {}
+    unique: dict[str, None] = {}
     for position, given in enumerate(names, 1):
         name = unicodedata.normalize("NFC", given[:_LONGEST_NAME]) or f"column {position}"
-        while fold(name) in unique:
+        while name in unique:
             name += f" ({position})"
-        unique[fold(name)] = name
-    return list(unique.values())
+        unique[name] = None
+    return list(unique)
 
 
 def _is_index(name: str, cells: Sequence[str], position: int) -> bool:

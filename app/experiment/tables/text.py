@@ -69,7 +69,7 @@ def _fit(lines: list[str], separator: str) -> float:
     """How well the separator cuts the lines into equal rows of whole numbers; 0 for not at all."""
     widths: Counter[int] = Counter()
     numbers = uncut = 0
-    header_width = None
+    header_width = 0
     for line in _for_csv(lines, separator):
         cells = next(csv.reader([line], delimiter=separator, skipinitialspace=True), [])
         others = [cell for cell in map(str.strip, cells) if not is_number(cell)]
@@ -85,8 +85,10 @@ def _fit(lines: list[str], separator: str) -> float:
     if width == 1:
         return 0
     score = count / len(lines) * numbers / (numbers + uncut)
+    if header_width > 1 and header_width in (width, width - 1):  # R's header is one short.
+        score *= 1.5
     # Spaces are common inside names and values, so they must be clearly the best.
-    return score * (1.5 if header_width == width else 1) * (0.8 if separator == SPACES else 1)
+    return score * (0.8 if separator == SPACES else 1)
 
 
 def _records(text: str, separator: str) -> Iterator[tuple[int, list[str]]]:

@@ -19,11 +19,12 @@ _TOO_LARGE = (
 )
 _TAG = rb"<(?:[\w.-]+:)?"
 _ADDRESS = rb"""\sr\s*=\s*["']"""
-_FILLED_CELL = re.compile(_TAG + rb"c(?=\s)[^<>]*?" + _ADDRESS + rb"([A-Za-z]+)(\d+)[^<>]*+(?<!/)>")
-_UNPLACED_CELL = re.compile(_TAG + rb"c(?=[\s/>])(?![^<>]*?" + _ADDRESS + rb")")
+_CELL = _TAG + rb"c(?=[\s/>])"
+_FILLED_CELL = re.compile(_CELL + rb"(?>[^<>]*?" + _ADDRESS + rb"([A-Za-z]+)(\d+))[^<>]*+(?<!/)>")
+_UNPLACED_CELL = re.compile(_CELL + rb"(?![^<>]*?" + _ADDRESS + rb")")
 _ROW = re.compile(_TAG + rb"row[\s>/]")
 _SHARED_TEXT = re.compile(_TAG + rb"si[\s>/]")
-_SHARED_USE = re.compile(rb"""t=["']s["'][^<>]*>\s*<[^<>]*>(\d{1,9})<""")
+_SHARED_USE = re.compile(rb"""\st\s*=\s*["']s["'](?:[^<>]{0,99}><(?:\w+:)?v>(\d{1,9})<)?""")
 _THREE_DECIMALS = re.compile(r"-?[1-9]\d{0,2}\.\d{3}")
 
 
@@ -110,8 +111,9 @@ def _column_number(letters: bytes) -> int:
 def _check_shared_text(xml: bytes, sheets: list[bytes]) -> None:
     """A workbook stores a text once, but it is unpacked for every cell that shows it."""
     sizes = dict(enumerate(map(len, _SHARED_TEXT.split(xml)[1:])))
-    uses = (int(index) for sheet in sheets for index in _SHARED_USE.findall(sheet))
-    if sum(sizes.get(index, 0) for index in uses) > MAX_UNPACKED_BYTES:
+    longest = max(sizes.values(), default=0)  # For a cell written in some unusual way.
+    uses = (index for sheet in sheets for index in _SHARED_USE.findall(sheet))
+    if sum(sizes.get(int(index), 0) if index else longest for index in uses) > MAX_UNPACKED_BYTES:
         raise BadInput(_TOO_LARGE)
 
 

@@ -33,6 +33,7 @@ def test_regression_defaults_to_the_first_and_last_numbers():
 def test_columns_by_name_or_position():
     assert select_regression(BIRDS, " MASS", None).target_name == "Wing"
     assert select_regression(BIRDS, None, "2").feature_names == ("Wing",)
+    assert select_regression(read_table(b"X,x,y\n1,2,3"), "x", None).features.tolist() == [[2]]
     assert select_regression(BIRDS, "id", "bill").feature_names == ("id",)
 
 
