@@ -74,6 +74,11 @@ class Formula:
         """A numpy expression for each partial derivative, valid where the formula is defined."""
         return [self._expressions.source(slope) for slope in self._slopes]
 
+    def hessian_sources(self) -> list[list[str]]:
+        """The same for each second derivative, row by row."""
+        rows = map(self._derivatives, self._slopes)
+        return [[self._expressions.source(entry) for entry in row] for row in rows]
+
 
 def _where_defined(results: Floats) -> Floats:
     """No value, no derivative: log(x) has no slope at x = -1, whatever 1/x says."""

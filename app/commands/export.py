@@ -1,0 +1,52 @@
+"""descentlab export"""
+
+import argparse
+import os
+import shutil
+from pathlib import Path
+from tempfile import TemporaryDirectory
+
+from descentlab.app.commands.queries import Verbs, experiment, verb_with_query
+from descentlab.app.experiment.errors import BadInput
+from descentlab.app.experiment.words import listed, quoted
+from descentlab.app.exports import FORMATS, export
+
+ENDINGS = listed(f".{name}" for name in FORMATS)
+
+
+def declare(verbs: Verbs) -> None:
+    verb = verb_with_query(verbs, "export", "write one experiment to a file")
+    verb.add_argument(
+        "-o", "--output", type=Path, required=True, metavar="FILE", help=f"ends in {ENDINGS}"
+    )
+    verb.add_argument("--slider", metavar="KEY", help="the one slider of a .html file (default lr)")
+    verb.set_defaults(act=act)
+
+
+def act(args: argparse.Namespace) -> None:
+    output: Path = args.output
+    format = output.suffix.lower().removeprefix(".")
+    if format not in FORMATS:
+        raise BadInput(f"-o must end in {ENDINGS}, not {quoted(output.name)}.")
+    if args.slider and format != "html":
+        raise BadInput("--slider is only for a .html file.")
+    if args.data and output.exists() and output.samefile(args.data):
+        raise BadInput(f"-o would overwrite the data file {output}. Choose another name.")
+    query, bench = experiment(args)
+    text = export(bench.plan(query), format, args.slider or "lr")
+    try:
+        write_whole(output.resolve(), text.encode())
+    except OSError as error:
+        raise BadInput(f"{output} cannot be written: {error.strerror}.") from None
+    print(f"Wrote {output}")
+
+
+def write_whole(path: Path, content: bytes) -> None:
+    """Write beside the file and then swap, so that a failure leaves the old one as it was."""
+    with TemporaryDirectory(dir=path.parent) as folder:
+        draft = Path(folder, path.name)
+        draft.write_bytes(content)
+        if path.exists():
+            os.close(os.open(path, os.O_WRONLY))  # A swap would ignore that it is read-only.
+            shutil.copymode(path, draft)
+        draft.replace(path)
