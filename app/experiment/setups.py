@@ -58,10 +58,10 @@ def perceptron_defaults(given: Values) -> Values:
 
 def stopping_defaults(given: Values) -> Values:
     stop = "validation" if given.get("holdout", 1) else "steps"
-    sine = {"data": "sine", "noise": 0.3, "holdout": 0.5, "stop": stop, "steps": 600, "tol": 0.01}
+    sine = {"data": "sine", "noise": 0.3, "holdout": 0.5, "stop": stop, "steps": 400, "tol": 0.01}
     if is_real(given) or "points" in given:
         return sine | ANY_UNITS | {"lr": 0.05}  # Standardised powers are steep together.
-    return sine | {"reduce": "mean", "lr": 0.2, "seed": 0}
+    return sine | {"reduce": "mean", "lr": 0.3, "seed": 68}  # A seed on which all four rules fire.
 
 
 def digits_defaults(given: Values) -> Values:
