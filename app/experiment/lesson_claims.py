@@ -6,13 +6,13 @@ from typing import Any
 
 from descentlab.app.experiment.lesson_file import Section, advice
 from descentlab.app.experiment.links import Query
-from descentlab.app.experiment.problems import DataProblem
 from descentlab.app.experiment.report import FIELDS, Report, report
 from descentlab.app.experiment.run import Bench
 from descentlab.app.experiment.words import quoted
+from descentlab.core.diagnosis import tail
 
-# The plots show these two, so a lesson may speak of them, though `run --json` leaves them out.
-PLOTTED = ("excess", "condition")
+# The plots show these, so a lesson may speak of them, though `run --json` leaves them out.
+PLOTTED = ("excess", "floor", "condition")
 Wanted = str | bool | float | list[float]  # A list is a range: its lowest and highest value.
 
 
@@ -54,10 +54,12 @@ def is_range(value: Any) -> bool:
 
 def observe(run: Query, bench: Bench) -> Report:
     found = report(run, bench) | dict.fromkeys(PLOTTED)
-    problem = bench.plan(run).problem if found["path"] else None
-    if isinstance(problem, DataProblem) and problem.minimum is not None:
-        found["excess"] = float(problem.gaps(bench.plan(run).trace.path[-1]))
-        found["condition"] = float(problem.bowl.condition)
+    result = bench.plan(run) if found["rows_used"] else None
+    if result and result.data.minimum is not None:
+        gaps = result.data.gaps(result.trace.path, result.trace.losses)
+        found["excess"] = float(gaps[result.returned_step])
+        found["floor"] = float(tail(gaps).mean())
+        found["condition"] = float(result.data.bowl.condition)
     return found
 
 
