@@ -117,10 +117,14 @@ def batch_size(settings: Settings, problem: DataProblem) -> int:
     return min(settings.batch or problem.n, problem.n)
 
 
-def assemble(settings: Settings, problem: Problem) -> Descent:
-    t = np.arange(settings.steps, dtype=float)
+def learning_rates(settings: Settings, steps: int) -> Floats:
+    t = np.arange(steps, dtype=float)
     with np.errstate(over="ignore", invalid="ignore"):  # A half-life may be next to nothing.
-        decay = SCHEDULES[settings.schedule](t, settings.halflife, settings.steps)
+        decay = SCHEDULES[settings.schedule](t, settings.halflife, max(settings.steps, 1))
+    return settings.lr * decay
+
+
+def assemble(settings: Settings, problem: Problem) -> Descent:
     rules: dict[str, stopping.Rule] = {"overflow": stopping.overflow}
     if settings.loss == "perceptron":
         rules["no-mistakes"] = stopping.no_mistakes
@@ -129,7 +133,7 @@ def assemble(settings: Settings, problem: Problem) -> Descent:
     return Descent(
         objective=problem.objective,
         start=first_weights(settings, problem),
-        rates=settings.lr * decay,
+        rates=learning_rates(settings, settings.steps),
         update=OPTIMISERS[settings.optimiser].update,
         beta=settings.beta,
         batches=batch_source(settings, problem),

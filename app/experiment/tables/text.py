@@ -22,7 +22,7 @@ _END_COMMENT = re.compile(r" # (?<=[\d ] # ).*")
 
 
 def read_text(data: bytes) -> Sheet:
-    text = _decode(data)
+    text = decode(data)
     if declared := _DECLARED.match(text):
         separator, text = declared[1], text[declared.end() :]
     else:
@@ -33,7 +33,7 @@ def read_text(data: bytes) -> Sheet:
     return Sheet(rows, separator, f"Values are separated by {name}.")
 
 
-def _decode(data: bytes) -> str:
+def decode(data: bytes) -> str:
     from charset_normalizer import from_bytes
 
     matches = from_bytes(data, cp_isolation=["utf_8", "utf_16", "cp1252"], threshold=10)
