@@ -13,7 +13,7 @@ def notebook(result: Result) -> str:
     cells: list[dict[str, Any]] = []
     for title, code in sections(result).items():
         heading = f"## {title}" if cells else f"# {title}"
-        unrun = {"execution_count": None, "outputs": []}
+        unrun: dict[str, Any] = {"execution_count": None, "outputs": []}
         cells.append({"cell_type": "markdown", "source": heading})
         cells.append({"cell_type": "code", "source": code.splitlines(keepends=True), **unrun})
     document = {

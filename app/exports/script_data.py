@@ -95,7 +95,8 @@ def scaling(problem: DataProblem) -> str:
 
 def images(problem: DataProblem) -> list[str]:
     pixels = np.rint(255 * problem.features[problem.training]).astype(np.uint8)
-    negative, positive = problem.rows.classes or ()
+    assert problem.rows.classes
+    negative, positive = problem.rows.classes
 
     def packed(content: bytes) -> str:
         digits = content.hex()
@@ -118,7 +119,7 @@ def credit(data_set: str) -> str:
     table = (ASSETS / "data" / "CREDITS.md").read_text(encoding="utf-8").splitlines()
     row = next(row for row in table if row.startswith(f"| `{data_set.rstrip('0123456789')}"))
     source, licence = row.strip("| ").split(" | ")[1:]
-    return fill(f"Data: {source}. {licence}.", WIDTH, initial_indent="# ", subsequent_indent="# ")
+    return f"# Data: {source}.\n# Terms: {licence}."
 
 
 def array(values: Floats) -> str:

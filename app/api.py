@@ -1,0 +1,144 @@
+"""The lab from Python: `run("lr=0.03", batch=4)`, or `run(x=heights, y=weights)`."""
+
+import warnings
+from dataclasses import dataclass
+from functools import cached_property
+from html import escape
+from typing import Any
+
+import numpy as np
+
+from descentlab.app.arrays import as_columns, as_table, cell, is_array
+from descentlab.app.experiment.datasets import REAL
+from descentlab.app.experiment.errors import BadInput
+from descentlab.app.experiment.links import Query, read_link, write_link
+from descentlab.app.experiment.problems import DataProblem
+from descentlab.app.experiment.run import Bench, Result
+from descentlab.app.experiment.setups import SETUPS, resolve, with_file
+from descentlab.app.experiment.values import Points, written
+from descentlab.app.experiment.verdicts import Verdict, find_fix, judge
+from descentlab.app.experiment.words import count
+from descentlab.app.exports import export
+from descentlab.core.arrays import Floats
+
+__all__ = ["BadInput", "Run", "run"]
+ADDRESS = "http://localhost:5006/app"
+LONGEST_LINK = 8000  # What common web servers accept.
+SOURCE = ("data", "points", "x", "x2", "y", "classes")  # The keys that say which rows to use.
+
+
+def run(query: str = "", *, x: Any = None, y: Any = None, **keys: Any) -> "Run":
+    """Run one experiment. Keywords are a link's keys, and replace those in the query.
+
+    `x`, `x2` and `y` are arrays of your own data, or the names of a built-in data set's columns.
+    """
+    if not isinstance(query, str):
+        raise BadInput("The first argument is a query or a link. Give data as x=... and y=...")
+    given = {key: value for key, value in (keys | {"x": x, "y": y}).items() if value is not None}
+    arrays = {key: given.pop(key) for key in ("x", "x2", "y") if is_array(given.get(key))}
+    wanted = read_link(query) | {key: as_text(key, value) for key, value in given.items()}
+    if not arrays:
+        settings = resolve(wanted)
+        if given.keys() & {"x", "x2", "y"} and settings.data not in REAL and not settings.points:
+            raise BadInput("x and y must be arrays, or name columns of a real data set.")
+        return Run(Bench().plan(wanted))
+    wanted = with_file(wanted)
+    columns = as_columns(arrays, resolve(wanted).lab)
+    result = Bench(as_table(columns)).plan(wanted | {key: key for key in columns})
+    if skipped := result.data.rows.skipped:
+        first = result.data.rows.reasons[0].replace("line", "row", 1)
+        warnings.warn(f"{count(skipped, 'row')} left out, starting with {first}.", stacklevel=2)
+    return Run(result)
+
+
+class Run:
+    """A finished run. The arrays mean what the fields of `descentlab run --json` mean."""
+
+    def __init__(self, result: Result) -> None:
+        self._result = result
+        trace = result.trace
+        readings = {name: values.copy() for name, values in trace.readings.items()}
+        self.names = result.problem.names
+        self.weights: Floats = result.weights.copy()
+        self.loss = float(trace.losses[result.returned_step])
+        self.steps = trace.steps
+        self.path: Floats = trace.path.copy()
+        self.losses: Floats = readings["loss"]
+        self.validation_losses: Floats | None = readings.get("validation")
+        self.errors = result.errors if "mistakes" in readings else None
+        has_optimum = isinstance(result.problem, DataProblem) and result.settings.loss == "squared"
+        self.optimum: Floats | None = result.data.optimum.copy() if has_optimum else None
+        self.verdict: Verdict = judge(result)
+        self.stopped_by = "undefined" if self.verdict.kind == "undefined" else trace.stopped_by
+
+    @cached_property
+    def fix(self) -> Query | None:
+        """The keys that cure what the verdict found."""
+        return find_fix(self._result, self.verdict)
+
+    @property
+    def link(self) -> str:
+        """The run in a lab served on this machine. Arrays go in as typed points, if they fit."""
+        result = self._result
+        if result.bench.upload and len(result.data.features) <= Points.most:
+            link = f"{ADDRESS}?{write_link(as_typed(result))}"
+            if len(link) <= LONGEST_LINK:
+                return link
+        return f"{ADDRESS}?{write_link(result.query)}".removesuffix("?")
+
+    def export(self, format: str, slider: str = "lr") -> str:
+        """The text of a file: "html", "py", "ipynb" or "csv"."""
+        return export(self._result, format, slider)
+
+    def show(self, slider: str = "lr", height: int = 720) -> None:
+        """Show the lab in a notebook, with one slider. It needs no server."""
+        from IPython.display import display  # Wherever there is a notebook, there is IPython.
+
+        display(Inline(self.export("html", slider), height))  # type: ignore[no-untyped-call]
+
+    def _repr_html_(self) -> str:
+        return Inline(self.export("html"))._repr_html_()
+
+    def __repr__(self) -> str:
+        return f"<Run: {self.verdict.text}>"
+
+
+@dataclass(frozen=True, repr=False)
+class Inline:
+    """A page in a frame of its own, so that it and the notebook cannot restyle each other."""
+
+    page: str
+    height: int = 720
+
+    def _repr_html_(self) -> str:
+        return (
+            '<iframe title="Descent Lab" sandbox="allow-scripts allow-downloads" '
+            f'style="width: 100%; height: {int(self.height)}px; border: 0" '
+            f'srcdoc="{escape(self.page)}"></iframe>'
+        )
+
+
+def as_text(key: str, value: Any) -> str:
+    """A keyword's value as a link spells it."""
+    if isinstance(value, bool | np.bool_):
+        return written(bool(value))
+    if not is_array(value):
+        return cell(value)
+    if key == "data":
+        raise BadInput("data names a built-in data set. Give your own as x=... and y=...", key)
+    if key == "points":
+        return ";".join(as_text("", row) for row in value)
+    return ",".join(map(cell, value))
+
+
+def as_typed(result: Result) -> Query:
+    """The same run on typed points, whose other defaults must then be overruled."""
+    rows = np.column_stack([result.data.rows.features, result.data.rows.targets])
+    points = {"points": ";".join(written(tuple(row)) for row in rows.tolist())}
+    query = {key: value for key, value in result.query.items() if key not in SOURCE}
+    typed = resolve(query | points)
+    for key in SETUPS[typed.lab].keys:
+        value = getattr(result.settings, key)
+        if key not in SOURCE and value != getattr(typed, key):
+            query[key] = written(value)
+    return query | points

@@ -1,0 +1,140 @@
+import html
+import re
+
+import nbclient
+import numpy as np
+import pandas as pd
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+from nbformat.v4 import new_code_cell, new_notebook
+
+from descentlab.app.api import BadInput, run
+from descentlab.app.experiment.report import report
+from descentlab.app.experiment.run import Bench
+
+X, Y = [1.125, 2.25, 3.375, 5.125], [2.0, 4.5, 5.0, 9.5]
+CORNERS = [[0, 0], [0, 1], [1, 0], [1, 1]]
+
+
+def test_keywords_mean_what_a_link_means():
+    found = run("lr=5&batch=4", lr=np.float64(0.03), start=(-1, -2), steps=np.int64(9))
+    expected = report({"lr": "0.03", "batch": "4", "start": "-1,-2", "steps": "9"}, Bench())
+    for name in ("weights", "path", "losses", "optimum"):
+        assert getattr(found, name).tolist() == expected[name]
+    assert found.verdict.text == expected["verdict"]["text"]
+    assert found.link == "http://localhost:5006/app?lr=0.03&batch=4&start=-1,-2&steps=9"
+
+
+def test_rows_switches_and_column_names():
+    by_hand = run(points=np.array([[1, 2], [2, 4]]), lr=0.125, steps=1)
+    assert by_hand.weights.tolist() == [2.5, 1.5]
+    assert "pocket=on" in run(lab="perceptron", pocket=True).link
+    np.testing.assert_allclose(run(data="anscombe1", x="x", y="y").weights, [0.5, 3], atol=1e-3)
+
+
+@pytest.mark.parametrize("kind", [list, tuple, np.array, np.float32, pd.Series, pd.DataFrame])
+def test_arrays_give_the_least_squares_line(kind):
+    found = run(x=kind(X), y=kind(Y))
+    np.testing.assert_allclose(found.weights, np.polyfit(X, Y, 1))
+    assert found.verdict.kind == "converged"
+
+
+@given(st.lists(st.floats(-1e30, 1e30), min_size=1, max_size=5))
+def test_numbers_arrive_unchanged(values):
+    code = run(x=values, y=values, steps=0, scale="none").export("py")
+    names = {}
+    exec(code, names)
+    assert names["x"].tolist() == values
+
+
+@pytest.mark.parametrize(
+    "labels",
+    [[0, 0, 0, 1], [-1, -1, -1, 1], np.arange(4) == 3, pd.Categorical(["no", "no", "no", "yes"])],
+)
+def test_labels_of_any_kind(labels):
+    weights = run(lab="perceptron", x=pd.DataFrame(CORNERS), y=labels).weights
+    assert np.sign(CORNERS @ weights[:2] + weights[2]).tolist() == [-1, -1, -1, 1]
+
+
+def test_a_second_feature_may_come_apart_and_classes_may_swap():
+    found = run(lab="perceptron", x=[0, 0, 1, 1], x2=[0, 1, 0, 1], y=[*"aaab"], classes=("b", "a"))
+    assert found.errors == 0
+    assert found.weights.sum() < 0
+
+
+@pytest.mark.parametrize(
+    "x", [[*X, None], [*X, np.nan], pd.array([*X, None]), np.ma.masked_equal([*X, 7], 7)]
+)
+def test_a_missing_value_leaves_out_its_row_and_says_so(x):
+    with pytest.warns(UserWarning, match="1 row left out, starting with row 4: x is missing"):
+        found = run(x=x, y=[*Y, 100])
+    np.testing.assert_allclose(found.weights, np.polyfit(X, Y, 1))
+
+
+@pytest.mark.parametrize(
+    "keys",
+    [
+        {"x": X, "y": Y, "batch": 2},
+        {"lab": "stopping", "x": X, "y": Y, "degree": 2},
+        {"lab": "perceptron", "x": CORNERS, "y": ["a,b", "a,b", "a,b", "c;d"]},
+    ],
+)
+def test_the_link_repeats_a_run_on_arrays(keys):
+    found = run(**keys)
+    np.testing.assert_array_equal(run(found.link).path, found.path)
+
+
+def test_a_link_too_small_for_the_arrays_asks_for_a_file():
+    x = np.random.RandomState(0).normal(size=500)
+    with pytest.raises(BadInput, match="needs its file"):
+        run(run(x=x, y=x).link)
+
+
+def test_the_fix_cures_the_run():
+    diverging = run(lr=1)
+    assert diverging.verdict.kind == "diverging"
+    assert run(diverging.link, **diverging.fix).verdict.kind == "converged"
+
+
+@pytest.mark.parametrize(
+    ("keys", "message"),
+    [
+        ({"learning_rate": 1}, "Did you mean lr"),
+        ({"x": X}, "needs arrays for x and y, but has x"),
+        ({"x": X, "y": Y[:3]}, "x has 4 rows and y has 3 rows"),
+        ({"x": CORNERS, "y": Y}, "lab='perceptron'"),
+        ({"lab": "perceptron", "x": X, "y": Y}, "2 columns"),
+        ({"x": [[1], [2, 3]], "y": [1, 2]}, "different lengths"),
+        ({"x": [], "y": []}, "0 rows"),
+        ({"x": set(X), "y": Y}, "not a set"),
+        ({"x": range(100_001), "y": Y}, "100,001 rows"),
+        ({"x": X, "y": [*"abcd"]}, "not a column of numbers"),
+        ({"x": X, "y": Y, "lab": "slope"}, "lab=slope takes no data"),
+        ({"x": X, "y": Y, "data": "penguins"}, "its own data"),
+        ({"data": pd.DataFrame(CORNERS)}, "x=... and y=..."),
+        ({"x": "height", "y": "weight"}, "name columns"),
+        ({"query": X}, "first argument"),
+    ],
+)
+def test_bad_input_names_its_cause(keys, message):
+    with pytest.raises(BadInput, match=re.escape(message)):
+        run(**keys)
+
+
+def test_the_lab_shows_inline_in_a_kernel():
+    cells = [
+        "from descentlab.app.api import run\n"
+        f"fit = run(x={X}, y={Y}, steps=20)\n"
+        "print(type(fit.path).__name__, fit.path.shape)",
+        "fit",
+        "fit.show(slider='batch', height=500)\nprint(end='')",
+    ]
+    notebook = new_notebook(cells=[new_code_cell(cell) for cell in cells])
+    nbclient.NotebookClient(notebook, timeout=120, kernel_name="python3").execute()
+    printed, last_value, shown = (cell.outputs[0] for cell in notebook.cells)
+    assert printed.text == "ndarray (21, 2)\n"
+    assert "height: 500px" in shown.data["text/html"]
+    for output in (last_value, shown):
+        frame = re.fullmatch(r'<iframe [^>]*srcdoc="([^"]*)"></iframe>', output.data["text/html"])
+        assert html.unescape(frame[1]).lstrip().lower().startswith("<!doctype html")
