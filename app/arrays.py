@@ -1,6 +1,6 @@
 """Lists, numpy arrays and pandas columns as a table, for the Python API."""
 
-from collections.abc import Iterable, Mapping
+from collections.abc import Mapping
 from numbers import Integral, Real
 from typing import Any
 
@@ -14,7 +14,7 @@ from descentlab.app.experiment.words import count, listed
 
 
 def is_array(value: Any) -> bool:
-    return isinstance(value, Iterable) and not isinstance(value, str)
+    return np.iterable(value) and not isinstance(value, str)
 
 
 def cell(value: Any) -> str:

@@ -18,7 +18,7 @@ CORNERS = [[0, 0], [0, 1], [1, 0], [1, 1]]
 
 
 def test_keywords_mean_what_a_link_means():
-    found = run("lr=5&batch=4", lr=np.float64(0.03), start=(-1, -2), steps=np.int64(9))
+    found = run("lr=5&batch=4", lr=np.array(0.03), start=(-1, -2), steps=np.int64(9))
     expected = report({"lr": "0.03", "batch": "4", "start": "-1,-2", "steps": "9"}, Bench())
     for name in ("weights", "path", "losses", "optimum"):
         assert getattr(found, name).tolist() == expected[name]
