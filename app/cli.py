@@ -5,10 +5,10 @@ import sys
 from collections.abc import Sequence
 from importlib.metadata import version
 
-from descentlab.app.commands import export, run, serve
+from descentlab.app.commands import check, export, roster, run, serve
 from descentlab.app.experiment.errors import BadInput
 
-VERBS = (serve, run, export)
+VERBS = (serve, run, export, check, roster)
 
 
 def parser() -> argparse.ArgumentParser:

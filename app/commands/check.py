@@ -1,0 +1,46 @@
+"""descentlab check"""
+
+import argparse
+import json
+import math
+import re
+import sys
+
+from descentlab.app.commands.queries import Verbs, experiment, verb_with_query
+from descentlab.app.experiment.check_reading import LONGEST
+from descentlab.app.experiment.checking import check
+from descentlab.app.experiment.errors import BadInput
+
+
+def declare(verbs: Verbs) -> None:
+    verb = verb_with_query(verbs, "check", "check the weights that your own code gave")
+    verb.add_argument(
+        "--got",
+        metavar="NUMBERS",
+        help="your final weights, or one line for each step; - reads them from standard input",
+    )
+    verb.add_argument("--json", action="store_true", help="print the finding as JSON")
+    # argparse would take -2.3,1 for an option, and has no public way to be told otherwise.
+    verb._negative_number_matcher = re.compile(r"-(\.?\d|inf|nan)", re.IGNORECASE)
+    verb.set_defaults(act=act)
+
+
+def act(args: argparse.Namespace) -> None:
+    query, bench = experiment(args)
+    result = bench.plan(query)
+    got = sys.stdin.read(LONGEST + 1) if args.got == "-" else args.got or result.settings.got
+    if not got:
+        raise BadInput("Give the weights that your code printed, such as --got 0.56,0.24.", "got")
+    found = check(result, got)
+    if args.json:
+        fields = {
+            "correct": found.correct,
+            "expected": [w if math.isfinite(w) else None for w in found.expected.tolist()],
+            "mistakes": found.mistakes,
+            "title": found.title,
+            "text": found.text,
+            "lines": found.lines,
+        }
+        print(json.dumps(fields, allow_nan=False))
+    else:
+        print(found.title, found.text, *(f"    {line}" for line in found.lines), sep="\n")

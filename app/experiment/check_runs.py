@@ -1,0 +1,134 @@
+"""The runs that a student's numbers are compared with: the right one, and one for each slip."""
+
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass, replace
+
+import numpy as np
+
+from descentlab.app.experiment.problems import DataProblem
+from descentlab.app.experiment.run import Result, learning_rates
+from descentlab.app.experiment.work import LIMIT, work_per_step
+from descentlab.core import stopping
+from descentlab.core.arrays import Floats
+from descentlab.core.descent import Descent
+from descentlab.core.mistakes import MISTAKES, Slip, Task
+from descentlab.core.trace import Trace
+
+BUDGET = 2 * LIMIT  # For all the slips together.
+MOST_PAIRS = 4_000_000  # Bounds the memory of one broadcast step.
+ONLY_THE_ENDING = ("off-by-one", "final-not-best")  # Every step of these slips is right.
+
+
+@dataclass(frozen=True, eq=False)
+class Outcome:
+    """What one slip gives, in the space being descended."""
+
+    name: str
+    slip: Slip
+    path: Floats  # Up to the weights that it returns.
+    diverges: bool
+
+
+def not_finite(trace: Trace) -> int | None:
+    return stopping.first(~np.isfinite(trace.path).all(axis=-1))
+
+
+def uncut(descent: Descent) -> Descent:
+    """The lab stops a run whose loss is huge. A student's code carries on until it prints nan."""
+    return replace(descent, rules={**descent.rules, "overflow": not_finite})
+
+
+def as_coded(result: Result) -> Result:
+    if result.trace.stopped_by != "overflow":
+        return result
+    return replace(result, descent=uncut(result.descent))
+
+
+def for_steps(result: Result, descent: Descent, steps: int) -> Descent:
+    """The same run for a given number of steps, with no rule to end it."""
+    return replace(descent, rates=learning_rates(result.settings, steps), rules={}, gauges={})
+
+
+def task_of(right: Result) -> Task:
+    settings = right.settings
+    return Task(
+        descent=right.descent,
+        rates=lambda steps, planned: learning_rates(replace(settings, steps=planned), steps),
+        answer_step=right.returned_step,
+        keeps_best=settings.pocket or settings.stop == "validation",
+        order=settings.order,
+        batch=right.batch if isinstance(right.problem, DataProblem) else 1,
+        seed=settings.seed,
+        starts_from_row=settings.start == "point",
+    )
+
+
+class Slips:
+    """Runs each slip in turn while the budget lasts, and remembers those that it left out.
+
+    With `steps`, every slip takes exactly that many, for comparing step by step.
+    """
+
+    def __init__(self, right: Result, budget: int = BUDGET, steps: int | None = None) -> None:
+        self.right, self.budget, self.steps = right, budget, steps
+        self.untried: list[str] = []
+
+    def __iter__(self) -> Iterator[Outcome]:
+        right, task = self.right, task_of(self.right)
+        ordinary = work_per_step(right.settings, right.problem)
+        for name, forms in MISTAKES.items():
+            if self.steps is not None and name in ONLY_THE_ENDING:
+                continue
+            for slip in forms(task):
+                descent = slip.descent
+                if self.steps is not None:
+                    descent = for_steps(right, descent, self.steps)
+                per_step = ordinary * slip.gradients + slip.pairs * (1 + len(descent.start) // 2)
+                if per_step * len(descent.rates) > self.budget or slip.pairs > MOST_PAIRS:
+                    self.untried += [name] * (name not in self.untried)
+                    continue
+                run = replace(right, descent=uncut(descent))
+                self.budget -= per_step * run.trace.steps
+                last = slip.returns_last or self.steps is not None
+                path = run.trace.path[: (run.trace.steps if last else run.returned_step) + 1]
+                yield Outcome(name, slip, path, stopping.overflow(run.trace) is not None)
+
+
+@dataclass(frozen=True)
+class Units:
+    """A way to print weights. Code that standardises may or may not convert them back."""
+
+    printed: Callable[[Floats], Floats]
+    descended: Callable[[Floats], Floats]
+    note: str = ""
+
+
+def possible_units(result: Result) -> list[Units]:
+    if result.settings.scale == "none":
+        return [Units(np.asarray, np.asarray)]
+    scaling = result.data.scaling
+    return [
+        Units(scaling.to_data_units, scaling.from_data_units),
+        Units(np.asarray, np.asarray, " Your weights are for the standardised features."),
+    ]
+
+
+def drawable(result: Result, path: Floats) -> Floats:
+    """The path up to where it overflows, with enough left to show which way it went."""
+    size = 1 + np.abs(result.trace.path[[0, -1]]).max()
+    end = stopping.first(~(np.abs(path) < min(1e12 * size, 1e150)).all(axis=-1))
+    return path[:end]
+
+
+def chances(result: Result) -> dict[str, str]:
+    """What is random about the run, each with the setting that would pin it down."""
+    settings, found = result.settings, {}
+    if not isinstance(result.problem, DataProblem):
+        if settings.noise:
+            found["gradient noise"] = "noise=0"
+    elif result.is_stochastic and settings.order != "fixed":
+        found["batch order"] = "order=fixed"
+    if settings.start in ("random", "point"):
+        zeros = ",".join("0" * len(result.problem.names))
+        found["start"] = f"a typed start such as start={zeros if len(zeros) < 8 else 'zero'}"
+    return found

@@ -1,0 +1,137 @@
+"""Reading a class list: one name a line, or a spreadsheet's export with a header."""
+
+import csv
+import io
+import re
+import unicodedata
+from collections.abc import Iterable
+from dataclasses import dataclass
+from itertools import islice
+
+from descentlab.app.experiment.errors import BadInput
+from descentlab.app.experiment.tables.limits import MAX_BYTES, MEGABYTE
+from descentlab.app.experiment.tables.rows import Row, collect
+from descentlab.app.experiment.tables.text import decode
+from descentlab.app.experiment.tables.workbook import is_workbook, read_sheets
+from descentlab.app.experiment.words import listed, quoted
+
+MOST_STUDENTS = 5000
+TITLE_ROWS = 20  # How far down the header may be.
+WHOLE_NAME = re.compile(
+    r"(student'?s? ?|full ?|display ?)*names?|students?|participants?|learners?"
+)
+FIRST_NAME = re.compile(r"(student )?((first|given) ?names?|forenames?|first)")
+LAST_NAME = re.compile(r"(student )?((last|family) ?name|surname|last)")
+IDENTIFIER = re.compile(
+    r"(student |user |sis (user |login )?)?(e-?mail( address)?|id( number)?)"
+    r"|user ?name|login|student ?(id|number|no\.?)|net ?id"
+)
+HEADINGS = (WHOLE_NAME, FIRST_NAME, LAST_NAME, IDENTIFIER)
+
+
+@dataclass(frozen=True)
+class Student:
+    line: int
+    name: str
+    identifiers: tuple[str, ...]
+
+
+@dataclass(frozen=True)
+class ClassList:
+    students: list[Student]
+    identifiers: tuple[str, ...]  # The headings of columns such as ID and email.
+    note: str  # Where the names were found, so that a misreading is seen.
+
+
+def read_class_list(data: bytes) -> ClassList:
+    if len(data) > MAX_BYTES:
+        raise BadInput(f"The class list is larger than the limit of {MAX_BYTES // MEGABYTE} MB.")
+    if is_workbook(data):
+        readings = [sheet.rows for sheet in read_sheets(data) if sheet.rows]
+    else:
+        text = re.sub(r'^"?sep=."?(?=\n)', "", decode(data)) if data.strip() else ""
+        # The separator that is used most comes first, for a list with no header.
+        readings = [cut(text, mark) for mark in sorted("\t;,", key=text.count, reverse=True)]
+    headers = [
+        (headings(row), rows, place)
+        for rows in readings
+        for place, row in enumerate(islice(rows, TITLE_ROWS))
+    ]
+    score, rows, place = max(headers, key=lambda header: header[0], default=(0, [], 0))
+    if score:
+        found = under_header(rows[place], rows[place + 1 :])
+    else:
+        students = [
+            Student(row.line, name_in(row, range(len(row.cells)), ", "), ()) for row in rows
+        ]
+        note = 'No column is headed "name", so each whole line is taken as a name.'
+        found = ClassList(students, (), note)
+    if not found.students:
+        raise BadInput("The class list has no names. Give one a line, or a column headed name.")
+    if len(found.students) > MOST_STUDENTS:
+        raise BadInput(f"The class list has more than {MOST_STUDENTS:,} names. Split it.")
+    return found
+
+
+def cut(text: str, separator: str) -> list[Row]:
+    reader = csv.reader(io.StringIO(text), delimiter=separator, skipinitialspace=True)
+    try:
+        return collect((reader.line_num, cells) for cells in reader)
+    except csv.Error:
+        raise BadInput(f"Line {reader.line_num} of the class list is far too long.") from None
+
+
+def fold(name: str) -> str:
+    """A name however it was typed. Seeds depend on this, so it must never change."""
+    return " ".join(unicodedata.normalize("NFKC", name).casefold().split())
+
+
+def heading(cell: str) -> str:
+    return fold(cell.replace("_", " ").replace("’", "'")).strip("#: ")
+
+
+def headings(row: Row) -> int:
+    return sum(any(kind.fullmatch(heading(cell)) for kind in HEADINGS) for cell in row.cells)
+
+
+def under_header(header: Row, rows: list[Row]) -> ClassList:
+    whole, first, last, identifiers = (
+        [place for place, cell in enumerate(header.cells) if kind.fullmatch(heading(cell))]
+        for kind in HEADINGS
+    )
+    # Beside "Name", a column headed "Student" may well hold numbers.
+    whole.sort(key=lambda place: "name" not in heading(header.cells[place]))
+    # Beside "Surname" or "First name" alone, "Name" is the other half.
+    halves = (first[:1] or whole[:1]) + (last[:1] or whole[:1])
+    columns = list(dict.fromkeys(halves)) or identifiers[:1]
+    identifiers = [place for place in identifiers if place not in columns]
+    students = []
+    for row in rows:
+        if len(header.cells) == 1:  # "Lovelace, Ada" is then one name.
+            name = name_in(row, range(len(row.cells)), ", ")
+        elif any(row.cells[len(header.cells) :]):
+            raise BadInput(
+                f"Line {row.line} of the class list has more cells than the header. "
+                "Put a name that has a comma in quotes."
+            )
+        else:
+            name = name_in(row, columns, " ")
+        others = tuple(row.cell(place) for place in identifiers)
+        if not name and any(others):
+            raise BadInput(f"Line {row.line} of the class list has no name. Add it, or delete it.")
+        # Canvas puts the marks on offer under the header.
+        if name and row.cells != header.cells and fold(name) != "points possible":
+            students.append(Student(row.line, name, others))
+    source = listed((quoted(header.cells[place]) for place in columns), "and")
+    note = f"Names are read from {source}, under line {header.line}."
+    return ClassList(students, tuple(header.cells[place] for place in identifiers), note)
+
+
+def name_in(row: Row, columns: Iterable[int], between: str) -> str:
+    name = between.join(filter(None, map(row.cell, columns)))
+    if "\n" in name:  # Otherwise a stray quote would swallow the students after it.
+        line = row.line - name.count("\n")
+        raise BadInput(
+            f"The name near line {line} of the class list has a line break or a lone quote."
+        )
+    return " ".join(name.split())
