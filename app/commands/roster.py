@@ -40,7 +40,7 @@ def act(args: argparse.Namespace) -> None:
         class_list = read_class_list(file.read(MAX_BYTES + 1))
     found = roster(*experiment(args), class_list, address(args))
     text = io.StringIO()
-    rows = (map(for_spreadsheet, row) for row in (found.header, *found.rows))
+    rows = (map(for_spreadsheet, row) for row in [found.header, *found.rows])
     csv.writer(text, lineterminator="\n").writerows(rows)
     if args.output:  # Without the byte-order mark, Excel garbles accented names.
         args.output.write_text(text.getvalue(), encoding="utf-8-sig")

@@ -6,6 +6,7 @@ from dataclasses import dataclass
 from descentlab.app.experiment.check_runs import (
     Outcome,
     Units,
+    expected,
 )
 from descentlab.app.experiment.check_words import (
     SLIPS,
@@ -36,7 +37,7 @@ def blame(fits: Sequence[Outcome], text: str, right: Result) -> Check:
     slip = fits[0].slip
     lines = (f"wrong:  {slip.wrong}", f"right:  {slip.right}")
     text = f"{slips_in_words(names)} {text}"
-    return Check(False, SLIPS[names[0]][0], text, right.weights, names, lines, fits[0].path)
+    return Check(False, SLIPS[names[0]][0], text, expected(right), names, lines, fits[0].path)
 
 
 def gives(right: Result, units: Units) -> str:

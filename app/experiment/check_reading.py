@@ -15,16 +15,17 @@ from descentlab.core.arrays import Flags, Floats, Ints
 LONGEST = 200_000
 LAST_STEP = 100_001
 TOKEN = re.compile(
-    r"(?P<number>[-+]?(?:(?:\d+\.?\d*|\.\d+)(?:e[-+]?\d{1,3})?|nan|inf(?:inity)?)(?![\w.]))"
+    r"(?P<number>[-+]?(?:(?:\d+\.?\d*|\.\d+)(?:e[-+]?\d{1,3})?|nan|inf(?:inity)?)(?!\w|\.\S))"
     r"|(?P<word>[^\W\d][\w.]*(?:\[\d+\])?)"
-    r"|(?P<mark>[\s,:=|()\[\]{}'\"]+)"
+    r"|(?P<mark>[\s,:=|()\[\]{}'\"]+|\.$)"
     r"|(?P<stray>[^\s,]+)"
 )
-# What numpy and PyTorch print around the numbers, and a progress count's total.
+# What numpy and PyTorch print around the numbers.
 WRAPPING = re.compile(
     r"\b(?:dtype|grad_fn|requires_grad|device)=[^\s,)]+|parameter containing:"
-    r"|\b(?:(?:np|numpy|torch)\.)?(?:array|tensor|matrix|float\d*|int\d*)(?=\()|(?<=\d)/\d+(?=\]?:)"
+    r"|\b(?:(?:np|numpy|torch)\.)?(?:array|tensor|matrix|float\d*|int\d*)(?=\()"
 )
+OUT_OF = re.compile(r"((?:step|epoch|iter|iteration)[ :\[]*\d+) ?/ ?\d+")
 INNERMOST = re.compile(r"\[[^\[\]]*\]")
 ROW_END = re.compile(r"[;\n]")
 NEXT_LIST = re.compile(r"(?<=[\])])[\s,]*(?=[\[(])")
@@ -65,7 +66,7 @@ def read_weights(got: str, names: tuple[str, ...]) -> Typed:
     for place, line in enumerate(lines, start=1):
         step, row = without_step(line, len(names), alone=len(lines) == 1)
         if len(row) != len(names):
-            where = f"line {place} of the numbers has" if len(lines) > 1 else "there are"
+            where = f"line {place} of the numbers has" if len(lines) > 1 else "it has"
             comma = " Write decimals with a point." if re.search(r"\d,\d", got) else ""
             hint = comma if "." not in got and len(row) > len(names) else ""
             raise BadInput(f"got needs {wanted(names)}, but {where} {len(row)}.{hint}", "got")
@@ -83,6 +84,9 @@ def wanted(names: tuple[str, ...]) -> str:
 def lines_of(got: str, width: int) -> list[list[Entry]]:
     text = unicodedata.normalize("NFKC", got).lower().replace("∞", "inf")
     text = WRAPPING.sub("", re.sub("[−–‐]", "-", text))
+    text = OUT_OF.sub(r"\1", text)
+    if re.fullmatch(r"[\s(\[]*[-+]?(nan|inf)[\s)\]]*", text):  # "I got nan" says it all.
+        return [entries(text) * width]
     # numpy wraps a long array over several lines.
     text = INNERMOST.sub(lambda array: array[0].replace("\n", " "), text)
     parts = [part.strip() for part in ROW_END.split(text) if part.strip()]

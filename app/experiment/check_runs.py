@@ -16,7 +16,7 @@ from descentlab.core.trace import Trace
 
 BUDGET = 2 * LIMIT  # For all the slips together.
 MOST_PAIRS = 4_000_000  # Bounds the memory of one broadcast step.
-ONLY_THE_ENDING = ("off-by-one", "final-not-best")  # Every step of these slips is right.
+ENDINGS = ("off-by-one", "final-not-best")  # These change where a run ends, not its steps.
 
 
 @dataclass(frozen=True, eq=False)
@@ -77,13 +77,15 @@ class Slips:
         right, task = self.right, task_of(self.right)
         ordinary = work_per_step(right.settings, right.problem)
         for name, forms in MISTAKES.items():
-            if self.steps is not None and name in ONLY_THE_ENDING:
+            # A cosine schedule depends on the run's length, so there every step shows the slip.
+            stretches = name == "off-by-one" and right.settings.schedule == "cosine"
+            if self.steps is not None and name in ENDINGS and not stretches:
                 continue
             for slip in forms(task):
                 descent = slip.descent
-                if self.steps is not None:
+                if self.steps is not None and not stretches:
                     descent = for_steps(right, descent, self.steps)
-                per_step = ordinary * slip.gradients + slip.pairs * (1 + len(descent.start) // 2)
+                per_step = ordinary * slip.gradients + slip.pairs
                 if per_step * len(descent.rates) > self.budget or slip.pairs > MOST_PAIRS:
                     self.untried += [name] * (name not in self.untried)
                     continue
@@ -111,6 +113,11 @@ def possible_units(result: Result) -> list[Units]:
         Units(scaling.to_data_units, scaling.from_data_units),
         Units(np.asarray, np.asarray, " Your weights are for the standardised features."),
     ]
+
+
+def expected(right: Result) -> Floats:
+    """The right answer in the data's own units, with any inf or nan left as it is."""
+    return possible_units(right)[0].printed(right.trace.path[right.returned_step])
 
 
 def drawable(result: Result, path: Floats) -> Floats:

@@ -10,6 +10,7 @@ from descentlab.app.experiment.check_runs import (
     Outcome,
     Slips,
     Units,
+    expected,
     for_steps,
     possible_units,
     task_of,
@@ -80,7 +81,7 @@ def check_steps(right: Result, typed: Typed) -> Check:
     text += " No known slip gives your steps." if step else " Set start to your first weights."
     lines = worked_step(right, trace, step) if step else ()
     text += left_out(slips.untried)
-    return Check(False, f"Step {step:,} differs", text, right.weights, (), lines, path)
+    return Check(False, f"Step {step:,} differs", text, expected(right), (), lines, path)
 
 
 def their_path(right: Result, typed: Typed, steps: Ints, units: Units) -> Floats:
@@ -95,7 +96,7 @@ def all_steps_right(right: Result, typed: Typed, steps: Ints, units: Units) -> C
     if last > end and not typed.agrees(units.printed(right.trace.path[-1]))[-1]:
         text += f" But this run ends after {count(end, 'step')}."
         if last > end + 1:
-            return Check(False, "Too many steps", text, right.weights)
+            return Check(False, "Too many steps", text, expected(right))
         slip = next(off_by_one(task_of(right)))
         return blame([Outcome("off-by-one", slip, typed.values, False)], text, right)
     if last < end:
@@ -103,4 +104,4 @@ def all_steps_right(right: Result, typed: Typed, steps: Ints, units: Units) -> C
         text += ": if your code ended here, it is one step short." if last == end - 1 else "."
     if typed.tolerances.max() > COARSE * np.abs(typed.values).max() and (typed.values % 1).any():
         text += " So few digits are a coarse test."
-    return Check(True, "Right so far" if last < end else "Right", text, right.weights)
+    return Check(True, "Right so far" if last < end else "Right", text, expected(right))

@@ -59,7 +59,7 @@ def slips_in_words(names: Sequence[str]) -> str:
     """A sentence on the first slip that fits, and one on any others."""
     text = f"Your numbers are those of code that {SLIPS[names[0]][1]} ({names[0]})."
     if names[1:]:
-        text += f" {listed(names[1:], 'and')} would give the same digits."
+        text += f" Code with {listed(names[1:])} would print the same."
     return text
 
 
@@ -96,11 +96,16 @@ def rows_of_step(result: Result, objective: DataObjective, w: Floats, step: int)
     for _ in range(step):
         batch = next(batches)
     x, y = objective.rows(batch)
-    rows = "all rows" if batch is None else f"rows {some(result.data.training[batch] + 1)}"
+    rows = (
+        "all rows"
+        if batch is None
+        else f"row{'s' * (len(y) > 1)} {some(result.data.training[batch] + 1)}"
+    )
     divisor = round(1 / objective.reduction(len(y)))
     total = f"{objective.loss.factor} Σ {objective.loss.term} x"
+    total += f" / {divisor:,}" if divisor > 1 else ""
     return [
         f"f = {some(x @ w)}  ({rows})",
         f"y = {some(y)}",
-        f"gradient = {total}{f' / {divisor:,}' if divisor > 1 else ''}, with x = 1 for the last",
+        f"gradient = {total}, with x = 1 for the intercept",
     ]

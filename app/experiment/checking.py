@@ -14,6 +14,7 @@ from descentlab.app.experiment.check_runs import (
     as_coded,
     chances,
     drawable,
+    expected,
     possible_units,
 )
 from descentlab.app.experiment.check_steps import check_steps
@@ -89,14 +90,14 @@ def check_final(right: Result, typed: Typed) -> Check:
     ours = units.printed(answer)
     if any(typed.agrees(turned)[0] for turned in (ours[::-1], np.roll(ours, 1))):
         text = f"These are the right numbers in another order. {gives(right, units)}"
-        return Check(None, "Check the order", f"{text} Give yours in that order.", right.weights)
+        return Check(None, "Check the order", f"{text} Give yours in that order.", expected(right))
     text = f"{gives(right, units)} No known slip gives your numbers.{warning(right)}"
     if np.allclose(theirs, ours, rtol=1e-4, atol=0):
         text += " They agree to four digits, so the cause may be float32 or rounding on the way."
     lines = worked_step(right, right.trace, 1) if right.trace.steps else ()
     text += left_out(slips.untried) + " Compare your first step with this one." * bool(lines)
     path = np.array([right.descent.start, units.descended(theirs)])
-    return Check(False, "No known slip fits", text, right.weights, (), lines, path)
+    return Check(False, "No known slip fits", text, expected(right), (), lines, path)
 
 
 def is_coarse(typed: Typed, weights: Floats) -> bool:
@@ -107,27 +108,31 @@ def is_coarse(typed: Typed, weights: Floats) -> bool:
 
 def confirm(right: Result, typed: Typed, units: Units) -> Check:
     """The numbers match. Say how much that proves."""
-    answer = units.printed(right.trace.path[right.returned_step])
+    path = right.trace.path[: right.returned_step + 1]
+    answer = units.printed(path[-1])
     coarse = is_coarse(typed, answer)
-    hidden: dict[str, None] = {}
-    for outcome in Slips(right, BUDGET if coarse else BUDGET // 10):
-        theirs = units.printed(outcome.path[-1])
-        if typed.agrees(theirs)[0] and not np.allclose(theirs, answer, rtol=1e-9, atol=0):
-            hidden[outcome.name] = None
-    text = gives(right, units)
+    hidden = dict.fromkeys(
+        outcome.name
+        for outcome in Slips(right, BUDGET if coarse else BUDGET // 10)
+        if typed.agrees(units.printed(outcome.path[-1]))[0] and not is_harmless(outcome.path, path)
+    )
+    text = f"{gives(right, units)} Your numbers match."
     if hidden:
         text += (
-            f" Your digits match, but are too coarse to tell it from code with {listed(hidden)}."
-            " Give more digits, or compare after 3 steps."
+            f" They are too coarse to rule out {listed(hidden)}, which would print the same."
+            " For a sharper test, give more digits or compare after 3 steps."
         )
-    else:
-        text += " Your numbers match" + (
-            ", though so few digits are a coarse test." if coarse else "."
-        )
+    elif coarse:
+        text += " So few digits are a coarse test."
     if coarse and hidden:
-        return Check(None, "Too few digits to tell", text, right.weights)
-    path = right.trace.path[: right.returned_step + 1]
-    return Check(True, "Right", text, right.weights, path=path)
+        return Check(None, "Too few digits to tell", text, expected(right))
+    return Check(True, "Right", text, expected(right), path=path)
+
+
+def is_harmless(theirs: Floats, ours: Floats) -> bool:
+    """Whether a slip changes nothing on this run, as a missing 2 does not with Adam."""
+    steps = min(len(theirs), len(ours))
+    return all(np.allclose(theirs[part], ours[part], 1e-6, 0) for part in (slice(steps), -1))
 
 
 def check_overflow(right: Result) -> Check:
@@ -140,7 +145,7 @@ def check_overflow(right: Result) -> Check:
         else:
             end = f"Its weights reach {sig(size)}, though they are still numbers."
         text = f"{diverges} {end} Check your code again on a run that converges."
-        return Check(None, "Correct code diverges too", text, right.weights)
+        return Check(None, "Correct code diverges too", text, expected(right))
     slips = Slips(right)
     wild = [outcome for outcome in slips if outcome.diverges]
     text = "Correct code does not overflow on these settings. "
@@ -154,4 +159,4 @@ def check_overflow(right: Result) -> Check:
         text += f" Code with {names} diverges here, and would overflow in more steps or in float32."
     text += " Look for a missing value in your data, or give your weights after 3 steps."
     lines = worked_step(right, right.trace, 1) if right.trace.steps else ()
-    return Check(False, "Correct code does not overflow", text, right.weights, lines=lines)
+    return Check(False, "Correct code does not overflow", text, expected(right), lines=lines)

@@ -19,7 +19,7 @@ Cell = str | int | float
 
 @dataclass(frozen=True)
 class Roster:
-    header: list[str]
+    header: list[Cell]
     rows: list[list[Cell]]
     notes: list[str]  # What the lecturer should know before handing it out.
 
