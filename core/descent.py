@@ -40,7 +40,8 @@ def steps(descent: Descent) -> Iterator[Step]:
         state.t, state.batch = t, batch
         g = descent.objective.gradient(w, batch)
         w = descent.update(w, g, lr, state)
-        yield w, {**vars(state), "g": g, "lr": lr}
+        # The batch is left out: thousands of large ones would fill the memory.
+        yield w, {**vars(state), "batch": None, "g": g, "lr": lr}
 
 
 @np.errstate(all="ignore")  # A diverging run overflows. That is a result, and a rule ends it.
@@ -78,7 +79,7 @@ def measure(descent: Descent, path: Floats, workings: dict[str, Floats]) -> Trac
 def stacked(stretch: list[Step]) -> dict[str, Floats]:
     """The rate, and every working that has a number for each weight, as arrays over steps."""
     sample = stretch[0][1]
-    names = {k for k, value in sample.items() if isinstance(value, np.ndarray) and k != "batch"}
+    names = {k for k, value in sample.items() if isinstance(value, np.ndarray)}
     return {name: np.array([workings[name] for _, workings in stretch]) for name in names | {"lr"}}
 
 

@@ -25,19 +25,22 @@ def is_bouncing(path: Floats) -> bool:
 
 
 def turns_back(path: Floats) -> bool:
-    """Most of the first steps point against the one before."""
-    moves = np.diff(path[:12], axis=0)
-    reversals = (moves[1:] * moves[:-1]).sum(axis=1) < 0
-    return bool(len(reversals) > 1 and reversals.mean() > 0.5)
+    """Most of the first steps swerve against the one before, whatever their drift."""
+    moves = np.diff(path[:13], axis=0)
+    swerves = np.diff(moves, axis=0)
+    visible = np.linalg.norm(swerves, axis=1) > 0.05 * np.linalg.norm(moves[1:], axis=1)
+    reversals = ((swerves[1:] * swerves[:-1]).sum(axis=1) < 0) & visible[1:]
+    return bool(len(reversals) and reversals.mean() > 0.5)
+
+
+def swings_wider(path: Floats) -> bool:
+    """Late in the run, each step goes back on the one before, and is longer."""
+    moves = tail(np.diff(path, axis=0))
+    back = -(moves[1:] * moves[:-1]).sum(axis=1)
+    return bool(len(back) and (back > (1 + 1e-6) * (moves[:-1] ** 2).sum(axis=1)).all())
 
 
 def arrival(gaps: Floats, tolerance: float) -> int:
     """The step from which the gap stays within the tolerance."""
     outside = np.flatnonzero(gaps > tolerance)
     return int(outside[-1]) + 1 if len(outside) else 0
-
-
-def is_wandering(path: Floats, gaps: Floats) -> bool:
-    """Bouncing, with a gap that jumps about instead of falling."""
-    late = tail(gaps)
-    return is_bouncing(path) and bool(late.max() > 4 * late.min() and late.argmax() > 0)

@@ -86,6 +86,24 @@ def slide_down(landscape: Landscape, w: Floats, low: Floats, high: Floats) -> Fl
     return w
 
 
+def circle(weights: int) -> Floats:
+    """Unit steps in every direction. One weight has only two."""
+    angle = np.linspace(0, 2 * np.pi, 360 if weights == 2 else 2, endpoint=False)
+    return np.column_stack([np.cos(angle), np.sin(angle)])[:, :weights]
+
+
+@np.errstate(all="ignore")
+def is_pole(landscape: Landscape, w: Floats, near: float) -> bool:
+    """Whether w is down a shaft with no bottom, as log(abs(x)) has at 0.
+
+    Closing in on a true minimum, the heights around it come down to its own. Here they do not.
+    """
+    heights = landscape.value(w + np.multiply.outer([1e-5 * near, near], circle(len(w))))
+    rise = heights - landscape.value(w)
+    close, wide = np.where(np.isfinite(rise), rise, 0).max(axis=1)
+    return bool(close > 0.2 * wide > 1e-12 * abs(landscape.value(w)))
+
+
 class Ground(Enum):
     SLOPE = auto()
     HOLLOW = auto()
@@ -100,15 +118,14 @@ def ground_at(landscape: Landscape, w: Floats, near: float) -> Ground:
 
     The Hessian would say nothing at the bottom of x^4 or abs(x). The circle does.
     """
-    angle = np.linspace(0, 2 * np.pi, 360 if len(w) == 2 else 2, endpoint=False)
-    around = np.column_stack([np.cos(angle), np.sin(angle)])[:, : len(w)]
+    around = circle(len(w))
     hessian = landscape.hessian(w)
     if np.isfinite(hessian).all():  # A narrow valley's floor could slip between the angles.
         valleys = np.linalg.eigh(hessian).eigenvectors.T
         around = np.vstack([around, valleys, -valleys])
     height = landscape.value(w)
     rise = landscape.value(w + 4 * near * around) - height
-    rounding = 1e-14 * abs(height)
+    rounding = 1e-14 * abs(height) + 1e-9 * np.abs(rise[np.isfinite(rise)]).max(initial=0)
     rises, falls = (rise > rounding).any(), (rise < -rounding).any()
     if not falls:
         return Ground.HOLLOW if rises else Ground.FLAT

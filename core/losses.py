@@ -15,7 +15,7 @@ def flat(f: Floats, y: Floats) -> Floats:
 
 
 def sigmoid(z: Floats) -> Floats:
-    return np.exp(-np.logaddexp(0, -z))  # 1 / (1 + exp(-z)), without overflow.
+    return 1 / (1 + np.exp(np.minimum(-z, 700)))  # exp(710) would overflow.
 
 
 @dataclass(frozen=True)

@@ -55,7 +55,7 @@ class DataObjective:
     def rows(self, batch: Batch) -> tuple[Floats, Floats]:
         if batch is None:
             return self.design, self.targets
-        return self.design[batch], self.targets[batch]
+        return self.design.take(batch, axis=0), self.targets[batch]
 
     def _total(self, per_row: Callable[[Floats, Floats], Floats], w: Floats) -> Floats:
         return sum_over_rows(per_row, self.design, self.targets, w)
@@ -93,7 +93,7 @@ class LeastSquares(DataObjective):
     def excess(self, w: Floats, minimum: Floats) -> Floats:
         """E(w) - E(minimum), without the digits that the subtraction would lose."""
         x, _ = self.summary
-        squares: Floats = (((w - minimum) @ x.T) ** 2).sum(axis=-1)
+        squares = sum_over_rows(self.loss.value, x, np.zeros(len(x)), w - minimum)
         return self.reduction(len(self.targets)) * squares
 
 

@@ -11,7 +11,7 @@ from descentlab.app.experiment.datasets import class_rows, digit_rows, fitting_r
 from descentlab.app.experiment.errors import BadInput
 from descentlab.app.experiment.settings import Settings
 from descentlab.app.experiment.tables import Selection, Table
-from descentlab.app.experiment.words import listed
+from descentlab.app.experiment.words import listed, quoted
 from descentlab.core.arrays import Floats, Ints
 from descentlab.core.curvature import Bowl, bowl_of
 from descentlab.core.data import hold_out
@@ -78,6 +78,10 @@ class DataProblem(Remembering):
     def classifies(self) -> bool:
         return self.objective.loss.classifies
 
+    @property
+    def has_one_best_line(self) -> bool:
+        return bool(np.ptp(self.features[self.training], axis=0).all())
+
     @cached_property
     def optimum(self) -> Floats:
         """The least-squares weights, in the data's own units."""
@@ -108,18 +112,30 @@ class DataProblem(Remembering):
         """The loss of predicting the mean for every row: a yardstick in the data's units."""
         targets = self.objective.targets
         mean = np.zeros(len(self.names))
-        # Where all the targets are equal, their size is the only scale there is.
-        mean[-1] = targets.mean() if np.ptp(targets) else 0.9 * targets[0] or 0.1
+        # Where the targets are equal but for rounding, their size is the only scale there is.
+        varies = np.ptp(targets) > 1e-13 * np.abs(targets).max()
+        mean[-1] = targets.mean() if varies else 0 if targets[0] else 1
         return max(float(self.objective.value(mean)), 1e-290)
 
-    @property
+    @cached_property
     def tolerance(self) -> float:
         """The gap that counts as being at the minimum. It is wider at the tip of a kink."""
-        return self.ordinary_loss * (1e-5 if self.objective.loss.max_curvature else 2e-4)
+        if not self.objective.loss.max_curvature:
+            return 2e-4 * self.ordinary_loss
+        if self.classifies:
+            return 1e-4 * self.ordinary_loss
+        rounding = self.objective.reduction(self.n) * ((4e-15 * self.objective.targets) ** 2).sum()
+        return 1e-5 * self.ordinary_loss + float(rounding)
 
     @cached_property
     def bowl(self) -> Bowl:
         return self.bowl_under(self.objective)
+
+    @cached_property
+    def standard_bowl(self) -> Bowl:
+        """The bowl that standardising the features would give."""
+        scaling = standardised(self.features[self.training])
+        return self.bowl_under(self.objective_on(self.training, scaling))
 
     def bowl_under(self, objective: DataObjective) -> Bowl:
         """Exact for the squared loss. For another it is the steepest that the loss gets."""
@@ -183,7 +199,7 @@ class SurfaceProblem(Remembering):
         if np.isfinite([self.objective.value(wanted), *self.objective.gradient(wanted)]).all():
             return wanted
         inside: Floats = points[defined]
-        return inside[len(inside) // 2]
+        return inside[len(inside) // 3]  # The very middle is often a level point.
 
 
 Problem = DataProblem | SurfaceProblem
@@ -197,9 +213,18 @@ def doubled_to_hold(centre: Floats, half: Floats, point: Floats) -> Window:
     return float(left), float(right), float(bottom), float(top)
 
 
+def require_usable_units(rows: Selection) -> None:
+    """The squares of smaller numbers round to zero, and the answer would be silently wrong."""
+    spreads = [*np.ptp(rows.features, axis=0), np.ptp(rows.targets)]
+    for name, spread in zip((*rows.feature_names, rows.target_name), spreads, strict=True):
+        if 0 < spread < 1e-100:
+            raise BadInput(f"{quoted(name)} varies by less than 1e-100. Use smaller units for it.")
+
+
 def on_all_rows(
     settings: Settings, table: Table | None, rows: Selection, names: tuple[str, ...]
 ) -> DataProblem:
+    require_usable_units(rows)
     every = np.arange(len(rows.targets))
     return DataProblem(settings, table, rows, rows.features, names, every, every[:0])
 
@@ -218,8 +243,11 @@ def polynomial(settings: Settings, upload: Table | None) -> DataProblem:
     table = source_table(settings, upload)
     rows = fitting_rows(settings, table)
     x = rows.features[:, 0]
-    if np.abs(x).max() > 1e100 ** (1 / settings.degree):
-        raise BadInput(f"degree {settings.degree} is too high for x this large.", "degree")
+    require_usable_units(rows)
+    size, largest = np.abs(x).max(), 1e100 ** (1 / settings.degree)
+    if size and not 1 / largest <= size <= largest:
+        how = "large" if size > 1 else "small"
+        raise BadInput(f"degree {settings.degree} is too high for x this {how}.", "degree")
     if settings.holdout and len(x) < 2:
         raise BadInput("holdout needs at least 2 rows: add rows, or set holdout=0.", "holdout")
     subscripts = str.maketrans("0123456789", "₀₁₂₃₄₅₆₇₈₉")

@@ -62,7 +62,7 @@ def about_data(result: Result) -> Report:
     if problem.classifies:
         fields["updates"] = int(trace.changed.sum())
         fields["errors"] = result.errors
-        fields["separable"] = result.errors == 0 or problem.separable
+        fields["separable"] = problem.separable
         fields["mistake_bound"] = mistake_bound(result)
         if problem.validation:
             weights = trace.path[result.returned_step]

@@ -31,7 +31,8 @@ class Bench:
 
     def __init__(self, upload: Table | None = None) -> None:
         self.upload = upload
-        self._pose = lru_cache(maxsize=2)(partial(pose, upload=upload))
+        # The live problem, and the few others that a search for a fix tries.
+        self._pose = lru_cache(maxsize=4)(partial(pose, upload=upload))
 
     def plan(self, query: Mapping[str, str]) -> "Result":
         """Check the query and assemble its run. The steps are taken when they are first read."""
@@ -90,7 +91,10 @@ class Result:
         return self.in_data_units(self.trace.path[self.returned_step])
 
     def in_data_units(self, w: Floats) -> Floats:
-        return self.problem.scaling.to_data_units(w) if isinstance(self.problem, DataProblem) else w
+        if isinstance(self.problem, SurfaceProblem):
+            return w
+        with np.errstate(over="ignore", invalid="ignore"):  # Huge weights, in tiny units.
+            return np.nan_to_num(self.problem.scaling.to_data_units(w))
 
     @property
     def errors(self) -> int:
@@ -125,11 +129,12 @@ def learning_rates(settings: Settings, steps: int) -> Floats:
 
 
 def assemble(settings: Settings, problem: Problem) -> Descent:
-    rules: dict[str, stopping.Rule] = {"overflow": stopping.overflow}
+    rules: dict[str, stopping.Rule] = {}
     if settings.loss == "perceptron":
         rules["no-mistakes"] = stopping.no_mistakes
     if settings.stop != "steps":
         rules[settings.stop] = stopping_rules(settings, problem)[settings.stop]
+    rules["overflow"] = stopping.overflow  # Last, so that it loses a tie: that step is not taken.
     return Descent(
         objective=problem.objective,
         start=first_weights(settings, problem),

@@ -53,6 +53,9 @@ def regression_defaults(given: Values) -> Values:
 def perceptron_defaults(given: Values) -> Values:
     clouds = {"n": 60, "noise": 1.0, "seed": 1000001}
     rule = {"loss": "perceptron", "start": "point", "lr": 0.1, "batch": 1, "steps": 600}
+    ends_by_itself = given.get("loss", "perceptron") == "perceptron"
+    if ends_by_itself and given.get("data") == "separable":
+        rule["steps"] = 3000
     return (ANY_UNITS | clouds | rule | {"steps": 3000}) if is_real(given) else clouds | rule
 
 
@@ -65,8 +68,10 @@ def stopping_defaults(given: Values) -> Values:
 
 
 def digits_defaults(given: Values) -> Values:
-    rule = {"loss": "perceptron", "reduce": "mean", "lr": 0.1, "batch": 1, "steps": 400}
-    return rule | {"classes": ("2", "3")}
+    rule = {"loss": "perceptron", "reduce": "mean", "lr": 0.1, "batch": 1}
+    # With the perceptron loss a run ends by itself, and every pair needs under 2,000 steps.
+    steps = 2000 if given.get("loss", "perceptron") == "perceptron" else 1000
+    return rule | {"steps": steps, "classes": ("2", "3")}
 
 
 def surface_defaults(terrains: dict[str, Terrain], **others: Any) -> Callable[[Values], Values]:

@@ -6,10 +6,11 @@ from collections.abc import Iterable
 
 def sig(value: float, digits: int = 3) -> str:
     """For reading: a few significant digits, and a real minus sign."""
-    if not math.isfinite(value):
-        return "more than 1e308"
     rounded = float(f"{value:.{digits}g}") + 0.0  # Adding zero turns -0.0 into 0.0.
-    text = f"{rounded:,.0f}" if 1e4 <= abs(rounded) < 1e7 else exact(rounded, 6)
+    if not math.isfinite(rounded):
+        return "more than 1e308"
+    in_full = 1e4 <= abs(rounded) < 10 ** max(7, digits)
+    text = f"{rounded:,.15g}" if in_full else exact(rounded, max(6, digits))
     return text.replace("-", "−")
 
 
@@ -21,8 +22,21 @@ def exact(value: float, digits: int | None = None) -> str:
 
 def rounded_down(rate: float) -> str:
     """Two digits for a link, never above the rate, so that a limit is not crossed."""
+    rate = min(rate, 1e300) if rate > 1e-300 else 1e-300
     unit = 10.0 ** (math.floor(math.log10(rate)) - 1)
-    return exact(math.floor(rate / unit + 1e-9) * unit, 2)
+    return exact(float(f"{math.floor(rate / unit + 1e-9) * unit:.2g}"))
+
+
+def rounded_up(steps: float) -> int:
+    """A number of steps that a person would choose: 10, 20, 30, 50, 100 and so on."""
+    unit: int = 10 ** math.floor(math.log10(max(steps, 10)))
+    return next(first * unit for first in (1, 2, 3, 5, 10) if first * unit >= steps)
+
+
+def apart(first: float, second: float) -> tuple[str, str]:
+    """Two numbers for reading, with enough digits to tell one from the other."""
+    digits = next((d for d in range(3, 16) if sig(first, d) != sig(second, d)), 3)
+    return sig(first, digits), sig(second, digits)
 
 
 def count(number: int, noun: str) -> str:

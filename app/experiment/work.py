@@ -1,36 +1,52 @@
-"""How much computing a run needs, known before it starts. One unit is about one row in one step."""
+"""How much computing a run and its verdict need, known before they start.
+
+The figures are fitted to timings, and one unit is about 10 ns. They are counts, so a run is
+accepted or refused alike on every machine.
+"""
 
 from descentlab.app.experiment.errors import BadInput
-from descentlab.app.experiment.problems import Problem, SurfaceProblem
+from descentlab.app.experiment.problems import DataProblem, Problem, SurfaceProblem
 from descentlab.app.experiment.settings import Settings
 from descentlab.core.objectives import LeastSquares
 from descentlab.core.optimisers import OPTIMISERS
 
 LIMIT = 400_000_000
-STEP_OVERHEAD = 1000  # Python's own time for one turn of the loop, in rows.
+STEP_OVERHEAD = 3000  # Python's own time for one turn of the loop.
 
 
 def work_per_step(settings: Settings, problem: Problem) -> int:
     second_order = OPTIMISERS[settings.optimiser].uses_hessian
-    overhead = STEP_OVERHEAD * (3 if second_order else 1)
+    overhead = STEP_OVERHEAD * (4 if second_order else 1)
     if isinstance(problem, SurfaceProblem):
-        return overhead + problem.objective.formula.size * (120 if second_order else 30)
-    d, n = len(problem.names), len(problem.features)
-    batch = min(settings.batch or n, problem.n)
+        return overhead + problem.objective.formula.size * (140 if second_order else 35)
+    # The record of a step costs memory, not time. Charging for it bounds that too.
+    record = len(problem.names) * (60 if settings.optimiser == "gd" else 160)
+    return overhead + record + round(work_on_rows(settings, problem, second_order))
+
+
+def work_on_rows(settings: Settings, problem: DataProblem, second_order: bool) -> float:
+    d, n = len(problem.names), problem.n
+    batch = min(settings.batch or n, n)
+    one_row = 0.03 * d + (3 if settings.loss == "logistic" else 0.6)
+    # A batch's rows must be drawn and copied, and a Hessian goes over them again.
+    step = batch * (one_row + (1.5 + 0.2 * min(d, 20) if batch < n else 0))
+    step *= 3 if second_order else 1
     if isinstance(problem.objective, LeastSquares):  # All rows at once cost next to nothing.
-        rows = 0 if batch == problem.n else 2 * batch
-    else:  # The loss over every row is recorded at every step.
-        rows = 2 * (batch + n)
-    per_row = (1 + d // 16) * (d if second_order else 1)
-    return overhead + 40 * d + rows * per_row
+        return step if batch < n else 0
+    # The loss over all rows is recorded. A noisy run is also compared with an exact one.
+    passes = 1 + (3 if settings.stop == "gradient" else 0)
+    if batch < n and settings.loss != "perceptron":
+        passes += 3 if second_order else 1
+    return step + passes * n * one_row
 
 
-def most_steps(settings: Settings, problem: Problem) -> int:
-    return LIMIT // work_per_step(settings, problem)
+def most_steps(settings: Settings, problem: Problem, limit: int = LIMIT) -> int:
+    return limit // work_per_step(settings, problem)
 
 
 def require_affordable(settings: Settings, problem: Problem) -> None:
     if settings.steps > (most := most_steps(settings, problem)):
-        others = "simplify the formula" if isinstance(problem, SurfaceProblem) else "use fewer rows"
-        message = f"That run is too much work. Lower steps to {most:,} or fewer, or {others}."
-        raise BadInput(message, "steps")
+        advice = f"Lower steps to {most:,} or fewer"
+        if isinstance(problem, DataProblem) and problem.n > 1000:
+            advice += ", or use fewer rows"
+        raise BadInput(f"That run is too much work. {advice}.", "steps")

@@ -16,7 +16,7 @@ class Verdict:
     kind: str
     title: str
     detail: str
-    remedies: Remedies | None = None  # Changes worth trying, best first. None: nothing is wrong.
+    remedies: Remedies | None = None  # Changes worth trying, best first. None: nothing to cure.
     accepts: Callable[[Result], bool] = lambda cured: True  # A further test of a remedy.
 
     @property
@@ -28,16 +28,18 @@ def early_end(result: Result) -> str:
     """Why a run that has not arrived ended when it did."""
     trace, tol = result.trace, sig(result.settings.tol)
     if trace.stopped_by == "loss-change":
-        return f"The rule stopped it at step {trace.steps:,}, when E changed by under {tol}. "
+        return f"The rule stopped it at step {trace.steps:,}, when E changed by less than {tol}. "
     if trace.stopped_by == "gradient":
-        return f"The rule stopped it at step {trace.steps:,}, when the gradient fell under {tol}. "
+        return f"The rule stopped it at step {trace.steps:,}, when the gradient was below {tol}. "
     return ""
 
 
 def cut_short(result: Result) -> str:
     if result.trace.stopped_by != "overflow":
         return ""
-    return f" The numbers overflow after {count(result.trace.steps, 'step')}."
+    if result.trace.steps == 0:
+        return " The very first step is too large to draw."
+    return f" The run is cut off after {count(result.trace.steps, 'step')}."
 
 
 def weights_in_words(result: Result) -> str:
@@ -51,7 +53,8 @@ def faded_rate(result: Result) -> str:
     settings, rates = result.settings, result.descent.rates[: result.trace.steps]
     if not len(rates) or rates.mean() > 0.2 * settings.lr:
         return ""
-    return f"The {settings.schedule} schedule cut η from {sig(settings.lr)} to {sig(rates[-1])}."
+    cut = f"from {sig(settings.lr)} to {sig(rates[-1], 2)}"
+    return f"The {settings.schedule} schedule cut η {cut} before it could arrive."
 
 
 def no_curvature(result: Result) -> str:
