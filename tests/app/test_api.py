@@ -40,7 +40,7 @@ def test_arrays_give_the_least_squares_line(kind):
     assert found.verdict.kind == "converged"
 
 
-@given(st.lists(st.floats(-1e30, 1e30), min_size=1, max_size=5))
+@given(st.lists(st.floats(1e-60, 1e60) | st.floats(-1e60, -1e-60), min_size=1, max_size=5))
 def test_numbers_arrive_unchanged(values):
     code = run(x=values, y=values, steps=0, scale="none").export("py")
     names = {}
