@@ -25,7 +25,7 @@ from descentlab.core.separability import is_separable, mistake_bound
 from descentlab.core.surfaces import Window, grid
 
 T = TypeVar("T")
-ASPECT = 1.4  # Every main plot is this much wider than it is tall.
+ASPECT = 1.25  # Every main plot is this much wider than it is tall.
 
 
 @dataclass(eq=False)

@@ -1,0 +1,7 @@
+"""What `panel serve app` runs once, before the first visitor."""
+
+from descentlab.app.page.tuning import prepare
+
+
+def on_server_loaded(server_context: object) -> None:
+    prepare()

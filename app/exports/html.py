@@ -1,0 +1,85 @@
+"""One HTML file that needs no server: the page, with a slider's runs computed in advance."""
+
+import gzip
+import json
+import mimetypes
+from base64 import b64encode
+from pathlib import Path
+
+import numpy as np
+from bokeh.util.paths import static_path
+from jinja2 import Environment
+
+from descentlab.app.experiment.errors import BadInput
+from descentlab.app.experiment.run import Result
+from descentlab.app.experiment.setups import SETUPS
+from descentlab.app.experiment.words import exact, listed, quoted
+from descentlab.app.experiment.work import LIMIT, work_per_step
+from descentlab.app.page.controls import Control, controls_for
+from descentlab.app.page.encoding import encode
+from descentlab.app.page.scene import Parts, scene
+from descentlab.app.page.shell import TEMPLATE, asset_links
+from descentlab.app.plots.shown import Shown
+
+POSITIONS = 25
+
+
+def html(result: Result, slider: str = "lr") -> str:
+    query = {k: v for k, v in result.query.items() if k not in ("lesson", "page")}
+    shown = Shown(query | {"controls": "none"}, result.bench)
+    control = slider_control(shown, slider)
+    scenes: dict[float, Parts] = {}
+    texts = positions(control, result)
+    for value, text in texts.items():
+        parts = [*control.get("parts", [text])]
+        parts[control.get("part", 0)] = text
+        changes = {} if value == control["value"] else {slider: ",".join(parts)}
+        try:
+            scenes[value] = scene(Shown(shown.query | changes, result.bench))
+        except BadInput:  # One end of a slider may be too much work. The rest still serve.
+            if not changes:
+                raise
+    control |= {"stops": [(value, texts[value]) for value in scenes], "part": None}
+    return page(scenes, control, shown)
+
+
+def slider_control(shown: Shown, key: str) -> Control:
+    sliders = {
+        name: found[0]
+        for name in SETUPS[shown.settings.lab].keys
+        if (found := controls_for(shown, name)) and found[0]["type"] == "slider"
+    }
+    if key not in sliders:
+        raise BadInput(f"The slider must be {listed(sliders)} here, not {quoted(key)}.")
+    return sliders[key]
+
+
+def positions(control: Control, result: Result) -> dict[float, str]:
+    """Values along the slider, with the author's own among them. A heavy run gets fewer."""
+    work = result.settings.steps * work_per_step(result.settings, result.problem)
+    spread = np.geomspace if control.get("log") else np.linspace
+    values = spread(
+        control["low"], control["high"], int(np.clip(LIMIT // (work + 1), 3, POSITIONS))
+    )
+    texts = [str(round(v)) if control.get("whole") else exact(v, 3) for v in values]
+    found = {float(text): text for text in texts} | {control["value"]: control["text"]}
+    return dict(sorted(found.items()))
+
+
+def page(scenes: dict[float, Parts], control: Control, shown: Shown) -> str:
+    pool: dict[str, int] = {}  # Most parts are the same in every scene, and are stored once.
+    index = [
+        {name: pool.setdefault(part, len(pool)) for name, part in parts.items()}
+        for parts in scenes.values()
+    ]
+    at = shown.settings.at
+    stored = {"pool": list(pool), "scenes": index, "control": encode(control), "at": at}
+    packed = b64encode(gzip.compress(json.dumps(stored).encode(), 6, mtime=0)).decode()
+    bokeh = data_address(static_path() / "js" / "bokeh.min.js")
+    template = Environment().from_string(TEMPLATE.read_text(encoding="utf-8"))
+    return template.render(asset_links(data_address), stored=packed, bokeh=bokeh)
+
+
+def data_address(path: Path) -> str:
+    kind = "text/javascript" if path.suffix == ".js" else mimetypes.guess_type(path)[0]
+    return f"data:{kind};charset=utf-8;base64,{b64encode(path.read_bytes()).decode()}"

@@ -1,0 +1,17 @@
+from descentlab.app.labs import lab
+from descentlab.app.labs.lab import Group, Lab, View
+from descentlab.app.plots.overfitting import fits_plot, losses_plot
+
+LAB = Lab(
+    "Stopping",
+    (
+        Group("Stopping", ("stop", "patience", "tol", "steps")),
+        Group("Fit", ("lr", "degree", "noise")),
+        Group("Data set", ("n", "holdout", *lab.DATA_SET.keys), lab.data_summary),
+        Group("Scaling", ("reduce", "scale"), lambda s: f"{s.reduce}, {s.scale}"),
+        Group("Optimiser", ("batch", *lab.OPTIMISER.keys, "start rule"), lab.OPTIMISER.summary),
+        Group("", ("reset",)),
+    ),
+    fits_plot,
+    {"losses": View("Training and validation", losses_plot)},
+)

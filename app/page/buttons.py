@@ -1,0 +1,57 @@
+"""The buttons among the controls. Most only change the query; None removes a key."""
+
+from collections.abc import Callable, Mapping
+from typing import Any
+
+from descentlab.app.experiment.companions import keeping
+from descentlab.app.experiment.setups import is_generated
+from descentlab.app.plots.shown import Shown
+
+Buttons = list[dict[str, Any]]
+# These say where the user is, not what they have tried, so Reset leaves them.
+PLACE = ("lab", "lesson", "page", "embed", "controls", "present", "theme")
+# Nor does it throw away the user's own data.
+OWN_DATA = ("data", "points", "x", "x2", "y", "classes")
+
+
+def button(label: str, changes: Mapping[str, str | None]) -> Buttons:
+    return [{"id": label, "type": "button", "label": label, "changes": changes}]
+
+
+def reset(shown: Shown) -> Buttons:
+    has_own_data = shown.settings.points or shown.settings.data == "file"
+    stays = PLACE + OWN_DATA if has_own_data else PLACE
+    return button("Reset", {key: None for key in shown.query if key not in stays})
+
+
+def new_data(shown: Shown) -> Buttons:
+    seed = str((shown.settings.seed + 1) % 2**32)
+    return button("New data", {"seed": seed}) if is_generated(shown.settings) else []
+
+
+def race_batches(shown: Shown) -> Buttons:
+    """The three methods, at one rate, each with the same number of rows to look at."""
+    n = shown.result.data.n
+    if n < 4:
+        return []
+    mini, rows = round(n**0.5), min(10 * n, 20_000)
+    # With a mean, a step is as long for one row as for all, so cheap steps can show their worth.
+    lr = f"{0.05 / shown.result.changed({'reduce': 'mean'}).data.bowl.steepest * 2:.2g}"
+    runs = f"lr:{lr}/batch:1/steps:{rows};lr:{lr}/batch:{mini}/steps:{rows // n * -(-n // mini) or rows // mini}"
+    changes = {"reduce": "mean", "lr": lr, "batch": "all", "steps": str(max(1, rows // n))}
+    plain = dict.fromkeys(("optimiser", "schedule", "stop", "at"))
+    return button(
+        "Race GD, SGD and mini-batch", {**changes, **plain, "keep": runs, "axis": "epochs"}
+    )
+
+
+BUTTONS: dict[str, Callable[[Shown], Buttons]] = {
+    "reset": reset,
+    "new data": new_data,
+    "race batches": race_batches,
+    "keep": lambda shown: button("Keep to compare", {"keep": keeping(shown.result)}),
+    "forget": lambda shown: button("Clear kept", {"keep": None}) if shown.settings.keep else [],
+    "own data": lambda shown: [
+        {"id": "own", "type": "button", "label": "Your own data…", "opens": "data"}
+    ],
+}

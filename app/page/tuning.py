@@ -1,0 +1,48 @@
+"""Set-up that each server process does once, however it was started."""
+
+import gc
+import os
+import sys
+from typing import Any
+
+from bokeh.embed.bundle import extension_dirs
+from bokeh.server.views.ws import WSHandler
+from bokeh.settings import settings
+from threadpoolctl import threadpool_limits
+from tornado.websocket import WebSocketHandler
+
+from descentlab.app.page import sharing
+from descentlab.app.page.visitor import Visitor
+from descentlab.assets import ASSETS
+
+
+def prepare() -> None:
+    extension_dirs["descentlab"] = ASSETS  # Served under static/extensions/descentlab/.
+    settings.perform_document_validation.set_value(False)
+    threadpool_limits(1)  # The matrices are small, and idle BLAS threads spin on the other cores.
+    sys.setswitchinterval(0.001)  # So that a slow run soon hands back to the event loop.
+    adapt_sockets()
+    Visitor().answer({"kind": "show"})  # Builds the first figures, and checks the lessons.
+    gc.collect()
+    gc.freeze()  # What is loaded by now stays, so the collector need never look at it again.
+    gc.set_threshold(20_000, 10, 10)
+
+
+def adapt_sockets() -> None:
+    """Two things for which Bokeh has no setting in every version that the lab supports."""
+    opened, check_origin = WSHandler.open, WSHandler.check_origin
+
+    def open_without_delay(self: Any, *args: Any, **kwargs: Any) -> Any:
+        self.set_nodelay(True)  # A reply is several small frames, which TCP would hold back.
+        sharing.ORIGINS[:] = settings.allowed_ws_origin() or sorted(
+            self.application.websocket_origins
+        )
+        return opened(self, *args, **kwargs)
+
+    def own_page_or_listed(self: Any, origin: str) -> bool:
+        return WebSocketHandler.check_origin(self, origin) or check_origin(self, origin)
+
+    WSHandler.open = open_without_delay  # type: ignore[method-assign]
+    if os.environ.get("DESCENTLAB_ROOM"):
+        # A room knows the server by many names. Admit the lab's own page under any of them.
+        WSHandler.check_origin = own_page_or_listed  # type: ignore[method-assign]

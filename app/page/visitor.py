@@ -1,0 +1,146 @@
+"""One visitor's requests and their answers. Nothing here knows about sockets or threads."""
+
+from base64 import b64decode
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+from functools import cache
+from typing import Any
+
+from descentlab.app.experiment.datasets import MissingFile
+from descentlab.app.experiment.errors import BadInput
+from descentlab.app.experiment.links import FOREIGN, Query, read_link
+from descentlab.app.experiment.run import Bench
+from descentlab.app.experiment.settings import SETTINGS
+from descentlab.app.experiment.setups import SETUPS
+from descentlab.app.experiment.tables import MAX_BYTES, read_table
+from descentlab.app.experiment.verdicts import find_fix, judge
+from descentlab.app.exports import export
+from descentlab.app.labs import LABS
+from descentlab.app.page.encoding import encode
+from descentlab.app.page.fixes import fix_label
+from descentlab.app.page.lessons import lessons, with_lesson
+from descentlab.app.page.scene import Parts, page_part, scene
+from descentlab.app.page.sharing import share
+from descentlab.app.plots.shown import Shown
+from descentlab.core.interrupts import checkpoint
+
+MOST_NOTICES = 12
+
+
+@dataclass
+class Answer:
+    """What to tell the browser, and what to remember once it has been told."""
+
+    reply: dict[str, Any] = field(default_factory=dict)
+    parts: Parts | None = None
+    query: Query | None = None
+    bench: Bench | None = None
+
+
+class Visitor:
+    def __init__(self) -> None:
+        self.bench = Bench()
+        self.query: Query = {}  # The last one that was shown.
+        self.sent: dict[str, int] = {}  # A hash of each part that the browser holds.
+
+    def answer(self, request: Mapping[str, str]) -> Answer:
+        """This changes nothing, so an answer that comes too late can simply be dropped."""
+        query = read_link(request.get("query", ""))
+        match request.get("kind"):
+            case "show":
+                return self.show(query, self.bench)
+            case "upload":
+                return self.upload(query, request.get("file", ""))
+            case "fix":
+                result = Shown(with_lesson(query)[0], self.bench).result
+                fix = find_fix(result, judge(result))
+                return Answer({"fix": fix, "label": fix and fix_label(fix)})
+            case "export":
+                checkpoint(seconds_ahead=1)
+                result = Shown(with_lesson(query)[0], self.bench).result
+                text = export(result, request.get("format", ""), request.get("slider", "lr"))
+                return Answer({"text": text})
+            case "share":
+                return Answer(share(query, request.get("address", "")))
+        raise BadInput("The page sent a request that the lab does not know.")
+
+    def show(self, query: Query, bench: Bench) -> Answer:
+        """Apply as much of the query as can be, with a notice for each key that cannot."""
+        query = {k: v for k, v in query.items() if k in SETTINGS or not FOREIGN.fullmatch(k)}
+        notices: list[str] = []
+        while True:
+            try:
+                parts = self.parts(query, bench)
+                return Answer({"query": query, "notices": notices}, parts, query, bench)
+            except BadInput as error:
+                notices += [str(error)] * (
+                    str(error) not in notices and len(notices) < MOST_NOTICES
+                )
+                query = self.retreat(query, error)
+
+    def retreat(self, query: Query, error: BadInput) -> Query:
+        """A query nearer to one that works: the bad key goes back to what it was, or goes."""
+        key, earlier = error.key, self.query
+        same_lab = query.get("lab") == earlier.get("lab")
+        if key in earlier and key in query and earlier[key] != query[key] and same_lab:
+            return query | {key: earlier[key]}
+        if key in query and (key not in earlier or not same_lab or key in ("view", "got", "keep")):
+            return {name: value for name, value in query.items() if name != key}
+        if earlier and query != earlier and error.key not in query:
+            return earlier
+        if key in query:
+            return {name: value for name, value in query.items() if name != key}
+        if not query:
+            raise error
+        return dict(list(query.items())[:-1])
+
+    def parts(self, query: Query, bench: Bench) -> Parts:
+        full, lesson = with_lesson(query)
+        shown = Shown(full, bench)
+        try:
+            parts = scene(shown)
+        except MissingFile:
+            parts = {"page": encode(page_part(shown)), "missing": "true"}
+        return parts | {"shell": shell_part(), "lesson": encode(lesson)}
+
+    def upload(self, query: Query, file: str) -> Answer:
+        """Any fault raises, so that the data already there stays."""
+        checkpoint(seconds_ahead=1)
+        try:
+            bench = Bench(read_table(b64decode(file, validate=True)))
+        except BadInput:
+            raise
+        except ValueError:
+            raise BadInput("The file did not arrive whole. Try again.") from None
+        answer = self.show(query | {"data": "file"}, bench)
+        if not answer.query or answer.query.get("data") != "file" or answer.query is self.query:
+            raise BadInput(answer.reply["notices"][0])
+        return answer
+
+    def commit(self, answer: Answer) -> str:
+        """Remember the answer, and write it as JSON with only the parts that the browser lacks."""
+        reply = encode(answer.reply)
+        if answer.parts is None:
+            return f'{{"reply":{reply}}}'
+        hashes = {name: hash(part) for name, part in answer.parts.items()}
+        changed = (f'"{k}":{v}' for k, v in answer.parts.items() if self.sent.get(k) != hashes[k])
+        text = f'"changed":{{{",".join(changed)}}},"removed":{encode([*self.sent.keys() - hashes])}'
+        self.sent, self.query, self.bench = hashes, answer.query or {}, answer.bench or self.bench
+        return f'{{"reply":{reply},{text}}}'
+
+
+@cache
+def shell_part() -> str:
+    """What is the same for every query."""
+    return encode(
+        {
+            "labs": {name: lab.title for name, lab in LABS.items()},
+            "takesFiles": [name for name, setup in SETUPS.items() if "data" in setup.keys],
+            "lessons": [
+                {"name": name, "title": lesson.title, "summary": lesson.summary}
+                for name, lesson in lessons().items()
+            ],
+            "resets": {key: declared.resets for key, declared in SETTINGS.items()},
+            "mostBytes": MAX_BYTES,
+        }
+    )

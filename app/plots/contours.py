@@ -1,0 +1,66 @@
+"""A surface as pale shading, contour lines, and heights to read by hovering."""
+
+from collections.abc import Callable
+
+import numpy as np
+from contourpy import contour_generator
+
+from descentlab.app.experiment.problems import DataProblem
+from descentlab.app.plots.drawing import Layer, picture, xy
+from descentlab.app.plots.shown import MOST_ROWS, evenly_spaced
+from descentlab.core.arrays import Floats
+from descentlab.core.objectives import DataObjective, LeastSquares
+from descentlab.core.surfaces import Window, ellipses, grid
+
+LEVELS = 11
+GRID = (71, 51)
+
+
+def contour_layers(
+    window: Window, heights: Floats, lines: Floats | None = None
+) -> dict[str, Layer]:
+    """`heights` lies on a grid over the window. Pass `lines` where they are known exactly."""
+    known = np.sort(heights[np.isfinite(heights)])
+    if not len(known):
+        return {}
+    # A contour at distance r encloses an area of about r², so these are evenly spaced in distance.
+    distances = np.linspace(0, 1, 2 * LEVELS + 1)
+    levels = known[(distances**2 * (len(known) - 1)).astype(int)]
+    shade = np.nan_to_num(255 * np.interp(heights, levels, distances), nan=255)
+    if lines is None:
+        points = grid(window, *heights.shape[::-1])
+        tracer = contour_generator(
+            points[..., 0], points[..., 1], heights, line_type="ChunkCombinedNan"
+        )
+        traced = (tracer.lines(level)[0][0] for level in np.unique(levels[1::2]))
+        pieces = [np.asarray(piece) for piece in traced if piece is not None]
+    else:
+        pieces = list(lines)
+    gap = np.full((1, 2), np.nan)
+    unit = float(np.abs(known).max()) or 1.0  # So that any height fits a float32.
+    return {
+        "shade": picture(shade.astype(np.uint8), window),
+        "contours": xy(np.vstack([gap, *(np.vstack([piece, gap]) for piece in pieces)])),
+        "heights": {"grid": (heights / unit).astype(np.float32), "unit": unit, "window": window},
+    }
+
+
+def drawn_objective(problem: DataProblem) -> tuple[DataObjective, float]:
+    """The objective on the rows that are drawn, and the factor that scales it up to all rows."""
+    if isinstance(problem.objective, LeastSquares) or problem.n <= MOST_ROWS:
+        return problem.objective, 1.0
+    rows = problem.training[evenly_spaced(problem.n, MOST_ROWS)]
+    reduction = problem.objective.reduction
+    factor = reduction(problem.n) * problem.n / (reduction(MOST_ROWS) * MOST_ROWS)
+    return problem.objective_on(rows, problem.scaling), factor
+
+
+def error_surface(
+    problem: DataProblem, window: Window, weights_at: Callable[[Floats], Floats] = lambda w: w
+) -> dict[str, Layer]:
+    objective, factor = drawn_objective(problem)
+    heights = factor * objective.value(weights_at(grid(window, *GRID)))
+    if isinstance(objective, LeastSquares) and problem.minimum is not None:
+        exact = ellipses(objective.summary[0], problem.minimum, window, LEVELS)
+        return contour_layers(window, heights, exact)
+    return contour_layers(window, heights)

@@ -1,0 +1,107 @@
+"""The digits lab's pictures: the weights, the gallery, and the digits that it gets wrong."""
+
+from typing import Any
+
+import numpy as np
+from bokeh.models import Plot
+
+from descentlab.app.experiment.datasets import digit_images
+from descentlab.app.plots.charts import holoviews_figure
+from descentlab.app.plots.drawing import Drawing, Label, picture, words
+from descentlab.app.plots.figures import BLUE, INK, MUTED, ORANGE, Figure
+from descentlab.app.plots.shown import Shown, thinned
+from descentlab.core.arrays import Floats
+
+MOST_IMAGES = 60
+INKS = [f"{INK}{alpha:02x}" for alpha in range(0, 256, 17)]
+SIGNED = [f"{BLUE}{a:02x}" for a in range(255, 0, -17)] + [
+    f"{ORANGE}{a:02x}" for a in range(0, 256, 17)
+]
+
+
+def weights_figure() -> Plot:
+    figure = Figure(axes=False)
+    figure.image("weights", SIGNED, -127, 127)
+    figure.line("edge", MUTED, 1)
+    return figure.finished()
+
+
+def sheet_figure() -> Plot:
+    def compose(hv: Any) -> dict[str, Any]:
+        return {"sheet": hv.Image(np.eye(2)).opts(cmap=INKS, clim=(0, 255), backend="bokeh")}
+
+    figure = holoviews_figure(compose, xaxis=None, yaxis=None)
+    figure.plot.update(below=[], left=[], center=[], outline_line_color=None)
+    return figure.finished()
+
+
+def held_out_errors(shown: Shown) -> Floats:
+    """At each frame."""
+    validation, (weights, index) = shown.result.data.validation, shown.distinct
+    assert validation is not None
+    return validation.mistakes(weights)[index]
+
+
+def weights_plot(shown: Shown) -> Drawing:
+    problem, (weights, index) = shown.result.data, shown.distinct
+    kept = thinned(len(weights) - 1, MOST_IMAGES)
+    pixels = weights[kept, :-1]
+    pixels = 127 * pixels / np.maximum(np.abs(pixels).max(axis=1, keepdims=True), 1e-300)
+    images = pixels.astype(np.int8).reshape(-1, 28, 28)[:, ::-1]  # Row 0 is drawn at the bottom.
+    negative, positive = problem.rows.classes or ("", "")
+    held = len(problem.held_out)
+    accuracy = 100 * (1 - held_out_errors(shown) / held)
+    return Drawing(
+        weights_figure,
+        (-0.2, 39.8, -3.8, 28.2),
+        ("", ""),
+        words(
+            "The weights as an image at step {t:d}. They tell {a} from {b} in {right}% of the "
+            "held-out digits.",
+            **{"t": shown.steps, "a": negative, "b": positive, "right": accuracy},
+        ),
+        {
+            "weights": picture(images, (0, 28, 0, 28), np.searchsorted(kept, index, "right") - 1),
+            "edge": {"x": [0, 28, 28, 0, 0], "y": [0, 0, 28, 28, 0]},
+        },
+        [
+            Label(f"+ ink for {positive}", 29, 25, ORANGE),
+            Label(f"− ink for {negative}", 29, 21, BLUE),
+        ],
+        note=words(
+            "The weights. {right}% right on {held:d} unseen digits", right=accuracy, held=held
+        ),
+    )
+
+
+def sheet(images: Floats, columns: int, rows: int) -> Floats:
+    """Images side by side, reading from the top left."""
+    tiles = np.zeros((rows * columns, 28, 28))
+    tiles[: len(images)] = images.reshape(-1, 28, 28)
+    pixels = tiles.reshape(rows, columns, 28, 28).swapaxes(1, 2).reshape(28 * rows, 28 * columns)
+    return np.asarray(255 * pixels[::-1]).astype(np.uint8)
+
+
+def gallery_plot(shown: Shown) -> Drawing:
+    images, digits = digit_images()
+    five_of_each = np.concatenate([images[digits == digit][:5] for digit in range(5)])
+    alt = "Five handwritten examples of each digit from 0 to 4, one digit to a row."
+    layers = {"sheet": picture(sheet(five_of_each, 5, 5), (0.6, 5.6, 0, 5))}
+    return Drawing(sheet_figure, (0, 6.25, 0, 5), ("", ""), alt, layers, note="From MNIST")
+
+
+def wrong_plot(shown: Shown) -> Drawing:
+    problem, step = shown.result.data, shown.result.returned_step
+    assert problem.validation is not None
+    design, labels = problem.validation.rows(None)
+    wrong = np.flatnonzero(labels * (design @ shown.trace.path[step]) <= 0)
+    some = wrong[:24]
+    names = problem.rows.classes or ("", "")
+    captions = [
+        Label(f"a {names[int(labels[row] > 0)]}", place % 6 + 0.2, 3.02 - place // 6, MUTED)
+        for place, row in enumerate(some)
+    ]
+    note = f"{len(wrong)} wrong at step {step:,}"
+    layers = {"sheet": picture(sheet(design[some, :-1], 6, 4), (0, 6, 0, 4))}
+    alt = f"The held-out digits that the final weights get wrong: {note}."
+    return Drawing(sheet_figure, (0, 6, -0.8, 4), ("", ""), alt, layers, captions, note)

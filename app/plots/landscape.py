@@ -1,0 +1,74 @@
+"""A formula's surface with a race on it, as contours and in 3-D."""
+
+import numpy as np
+
+from descentlab.app.experiment.words import listed, sig
+from descentlab.app.plots.contours import contour_layers
+from descentlab.app.plots.drawing import Drawing, Trail, words
+from descentlab.app.plots.figures import ORANGE
+from descentlab.app.plots.paths import Frame, draw_path, mark, path_figure
+from descentlab.app.plots.runs import other_runs
+from descentlab.app.plots.shown import Shown
+from descentlab.core.arrays import Floats
+
+
+def landscape_plot(shown: Shown) -> Drawing:
+    problem, start = shown.result.surface, shown.result.descent.start
+    window = problem.window(start)
+    _, heights = problem.survey(window)
+    layers = problem.remember(("contours", window), lambda: contour_layers(window, heights))
+    lowest = problem.lowest(window, start)
+    ends = [f"{o.label} at ({', '.join(map(sig, o.path[-1]))})" for o in other_runs(shown)]
+    drawing = Drawing(
+        path_figure,
+        window,
+        ("x", "y"),
+        words(
+            "Contours of the surface, lowest in view at ({lowest}). At step {t:d} the run is at "
+            "({x}, {y}).{others}",
+            **{"t": shown.steps, "x": shown.weights[:, 0], "y": shown.weights[:, 1]},
+            lowest=", ".join(sig(round(float(value), 3)) for value in lowest),
+            others=f" The others end: {listed(ends, 'and')}." if ends else "",
+        ),
+        dict(layers),
+        tap={"sets": "start", "at": start.tolist(), "names": problem.names},
+    )
+    draw_path(drawing, shown, lambda w: w, "start (drag me)")
+    mark(drawing, "minimum", "lowest", lowest)
+    return drawing
+
+
+def relief_plot(shown: Shown) -> Drawing:
+    """The surface and the paths inside a unit box, which assets/js/relief.js turns and paints."""
+    problem = shown.result.surface
+    window = problem.window(shown.result.descent.start)
+    _, heights = problem.survey(window)
+    known = np.append(heights[np.isfinite(heights)], shown.trace.losses[0])
+    floor, middle, ceiling = np.quantile(known, [0, 0.5, 1])
+    # Walls as steep as Rosenbrock's would flatten everything else.
+    squashed = bool(ceiling - floor > 6 * (middle - floor) > 0)
+
+    def height(values: Floats) -> Floats:
+        share = np.clip((values - floor) / ((ceiling - floor) or 1), 0, 1)
+        return np.asarray(np.log1p(300 * share) / np.log1p(300) if squashed else share)
+
+    def trail(path: Floats, lengths: np.ndarray | None = None) -> list[Trail]:
+        frame = Frame(window)
+        inside = np.where(frame.holds(path)[:, None], path, np.nan)
+        box = np.column_stack([frame.units(inside), height(problem.objective.value(inside))])
+        return [Trail(column, lengths) for column in box.T]
+
+    others = other_runs(shown)
+    paths = {
+        "trails": [*(trail(other.path, other.lengths) for other in others), trail(shown.weights)],
+        "colour": [*(other.colour for other in others), ORANGE],
+        "dash": [*(other.dash for other in others), []],
+    }
+    return Drawing(
+        None,
+        window,
+        ("x", "y"),
+        f"The same surface in 3-D, from E = {sig(floor)} at the bottom to {sig(ceiling)} at the top.",
+        {"mesh": {"heights": height(heights[::3, ::3]).astype(np.float32)}, "paths": paths},
+        note="Drag or use the arrow keys to turn it" + (". Log height" if squashed else ""),
+    )

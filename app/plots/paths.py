@@ -1,0 +1,151 @@
+"""A run's path across a plane: its trail, its next step, and where it leaves the frame."""
+
+from collections.abc import Callable
+
+import numpy as np
+from bokeh.models import Plot
+
+from descentlab.app.plots.drawing import Drawing, Label, Trail, label_at, moving, spans, words, xy
+from descentlab.app.plots.figures import BLUE, CONTOUR, INK, ORANGE, PAPER, Figure
+from descentlab.app.plots.runs import other_runs, others_layer
+from descentlab.app.plots.shown import Shown
+from descentlab.core.arrays import Flags, Floats
+from descentlab.core.surfaces import Window
+
+SHADES = [f"#3f83d6{alpha:02x}" for alpha in range(66, 8, -1)]
+
+
+def surface_figure() -> Figure:
+    figure = Figure()
+    figure.image("shade", SHADES, 0, 255)
+    figure.line("contours", CONTOUR, 1)
+    return figure
+
+
+def add_landmarks(figure: Figure) -> None:
+    figure.dots("truth", PAPER, 10, marker="diamond", line_color=BLUE, line_width=2)
+    figure.rings("minimum", INK, 13, marker="cross", line_width=2.2)
+
+
+def add_path(figure: Figure) -> None:
+    figure.other_runs("others in full", alpha=0.35)
+    figure.other_runs()
+    figure.line("future", ORANGE, 1.5, line_alpha=0.3)
+    figure.line("path", ORANGE)
+    figure.dots("steps", ORANGE, 6)
+    figure.dots("start", PAPER, 17, line_color=ORANGE, line_width=3)
+    figure.dots("now", ORANGE, 14, line_color=PAPER, line_width=1.5)
+    figure.arrows("next", INK)
+    figure.arrows("exit", ORANGE, 2.5, head=14)
+
+
+def path_figure() -> Plot:
+    figure = surface_figure()
+    add_path(figure)
+    add_landmarks(figure)
+    return figure.finished()
+
+
+class Frame:
+    """A window, and where points lie in it: from -1 to 1 along each side."""
+
+    def __init__(self, window: Window) -> None:
+        sides = np.reshape(window, (2, 2))
+        self.centre, self.half = sides.mean(axis=1), np.ptp(sides, axis=1) / 2
+
+    def units(self, points: Floats) -> Floats:
+        return np.asarray((points - self.centre) / self.half)
+
+    def holds(self, points: Floats) -> Flags:
+        return np.asarray((np.abs(self.units(points)) <= 1.002).all(axis=-1))
+
+    def within_reach(self, points: Floats) -> Floats:
+        """Far points pulled in along their direction: a canvas cannot draw to 1e30."""
+        distance = np.abs(self.units(points)).max(axis=-1, keepdims=True)
+        return np.asarray(self.centre + (points - self.centre) / np.maximum(distance / 30, 1))
+
+    def until_gone(self, points: Floats) -> Floats:
+        """The points, with nothing drawn after the step that leaves the frame for good."""
+        inside = np.flatnonzero(self.holds(points))
+        points = self.within_reach(points)
+        points[inside[-1] + 2 if len(inside) else 0 :] = np.nan
+        return points
+
+    def crossing(self, inside: Floats, outside: Floats) -> Floats:
+        """Where the line from one point to the other is about to leave the frame."""
+        here, heading = self.units(inside), self.units(outside) - self.units(inside)
+        room = np.divide(
+            np.sign(heading) - here, heading, out=np.full(2, np.inf), where=heading != 0
+        )
+        return np.asarray(inside + 0.99 * room.min() * (outside - inside))
+
+
+def draw_path(
+    drawing: Drawing, shown: Shown, project: Callable[[Floats], Floats], start_label: str = "start"
+) -> None:
+    """Add the run and its companions. `project` takes weights to places on the plot."""
+    frame, places = Frame(drawing.window), project(shown.weights)
+    path = frame.until_gone(places)
+    now = moving(path, glides=True)
+    ahead = frame.within_reach(project(shown.next_weights))
+    ahead[np.abs(frame.units(ahead) - frame.units(path)).max(axis=1) < 0.05] = np.nan
+    trail = {"x": Trail(path[:, 0]), "y": Trail(path[:, 1])}
+    others = other_runs(shown)
+    other_paths = [frame.until_gone(project(other.path)) for other in others]
+    drawing.layers |= {
+        "others in full": others_layer(others, other_paths),
+        "others": others_layer(others, other_paths, so_far=True),
+        "future": xy(path),
+        "path": trail,
+        "steps": {"x": Trail(path[:150, 0]), "y": Trail(path[:150, 1])},  # Later dots would merge.
+        "start": xy(path[0]),
+        "now": now,
+        "next": spans(path, ahead),
+    }
+    drawing.labels += [
+        Label(start_label, path[0, 0], path[0, 1], ORANGE),
+        label_at(words("step {t:d}", t=shown.steps), now, ORANGE),
+    ]
+    for other, points in zip(others, other_paths, strict=True):
+        if len(visible := points[frame.holds(points)]):
+            drawing.labels.append(
+                Label(other.label, *furthest_from(path, visible, frame), other.colour)
+            )
+    draw_exit(drawing, shown, project, places)
+
+
+def furthest_from(path: Floats, points: Floats, frame: Frame) -> tuple[float, float]:
+    """The point at which a label cannot be mistaken for the live run's."""
+    apart = np.abs(frame.units(points[:80, None]) - frame.units(path[None, :80])).sum(axis=-1)
+    x, y = points[np.nan_to_num(apart, nan=9).min(axis=1).argmax()]
+    return float(x), float(y)
+
+
+def draw_exit(
+    drawing: Drawing, shown: Shown, project: Callable[[Floats], Floats], places: Floats
+) -> None:
+    frame = Frame(drawing.window)
+    inside = np.flatnonzero(frame.holds(places))
+    if not len(inside):
+        return
+    last = inside[-1]
+    if last + 1 < len(places):
+        beyond = frame.within_reach(places[last + 1])
+    elif shown.trace.stopped_by == "overflow":  # The very next step was too large to record.
+        w = shown.weights[-1]
+        downhill = np.nan_to_num(-shown.result.problem.objective.gradient(w), posinf=0, neginf=0)
+        beyond = project(
+            (w + 0.01 * frame.half[0] * downhill / (np.abs(downhill).max() or 1))[None]
+        )[0]
+    else:
+        return
+    if np.isfinite(beyond).all() and (beyond != places[last]).any():
+        tip = frame.crossing(places[last], beyond)
+        tails = np.where(np.arange(len(places))[:, None] >= last, places[last], np.nan)
+        drawing.layers["exit"] = spans(tails, np.where(np.isnan(tails), np.nan, tip))
+        drawing.labels.append(Label("leaves the frame", tip[0], tip[1], ORANGE))
+
+
+def mark(drawing: Drawing, layer: str, text: str, point: Floats, colour: str = INK) -> None:
+    drawing.layers[layer] = xy(point)
+    drawing.labels.append(Label(text, point[0], point[1], colour))

@@ -1,0 +1,65 @@
+"""The rows projected on w, counted by class, with the threshold between them."""
+
+import numpy as np
+from bokeh import models
+
+from descentlab.app.plots.drawing import Drawing, Label, PerFrame, words
+from descentlab.app.plots.figures import BLUE, INK, MUTED, ORANGE, PAPER, Figure
+from descentlab.app.plots.shown import Shown
+from descentlab.core.perceptron import histograms, unit_normals
+
+BINS = 30
+
+
+def projection_figure() -> models.Plot:
+    figure = Figure()
+    for name, colour in (("positive", ORANGE), ("negative", BLUE)):
+        bars = models.Quad(bottom=0, fill_color=colour, fill_alpha=0.8, line_color=PAPER)
+        figure.add(name, bars, "left", "right", "top")
+    figure.line("floor", MUTED, 1)
+    figure.segments("threshold", INK, 2.5)
+    # One class hangs below the axis, so that position tells them apart as well as colour.
+    figure.plot.left[0].formatter = models.NumeralTickFormatter(format="(0[.]0)")
+    return figure.finished()
+
+
+def projection_plot(shown: Shown) -> Drawing:
+    problem, (weights, index) = shown.result.data, shown.distinct
+    features, labels = problem.objective.rows(shown.drawn_rows)
+    normals, thresholds = unit_normals(weights)
+    projected = normals @ features[:, :-1].T
+    in_plane = features.shape[1] == 3  # Then no projection can be longer than the longest row.
+    reach = np.linalg.norm(features[:, :-1], axis=1) if in_plane else np.abs(projected)
+    edges = np.linspace(-1.05, 1.05, BINS + 1) * (reach.max() or 1)
+    up, down = (histograms(projected[:, labels == sign], edges) for sign in (1, -1))
+    directed = normals.any(axis=1)
+    up[~directed] = down[~directed] = 0  # With w = 0 there is nothing to project on.
+    tallest = 1.25 * max(up[-1].max(), down[-1].max(), len(labels) / 8, 2)
+    cut = np.where(directed, np.clip(thresholds, edges[0], edges[-1]), np.nan)
+    at_cut = PerFrame(cut, index)
+    negative, positive = problem.rows.classes or ("−1", "+1")
+    bins = {"left": edges[:-1], "right": edges[1:]}
+    return Drawing(
+        projection_figure,
+        (edges[0], edges[-1], -tallest, tallest),
+        ("distance along w:  w·x / |w|", "rows"),
+        words(
+            "Histograms of each class projected on w at step {t:d}. The threshold is at {cut}, "
+            "and {wrong:d} rows are on its wrong side.",
+            t=shown.steps,
+            cut=thresholds[index],
+            wrong=shown.trace.readings["mistakes"][shown.steps],
+        ),
+        {
+            "positive": bins | {"top": PerFrame(up.astype(np.int16), index)},
+            "negative": bins | {"top": PerFrame(-down.astype(np.int16), index)},
+            "floor": {"x": edges[[0, -1]], "y": [0, 0]},
+            "threshold": {"x0": at_cut, "x1": at_cut, "y0": [-tallest], "y1": [tallest]},
+        },
+        [
+            Label("threshold −b/|w|", at_cut, -0.9 * tallest),
+            Label(f"class {positive}", 0.9 * edges[-1], 0.85 * tallest, ORANGE),
+            Label(f"class {negative}", 0.9 * edges[0], -0.7 * tallest, BLUE),
+        ],
+        note=shown.sample_note,
+    )

@@ -1,0 +1,45 @@
+"""What the plots of data points share: marking the current batch, and editing by hand."""
+
+from typing import Any
+
+import numpy as np
+
+from descentlab.app.experiment.values import written
+from descentlab.app.plots.drawing import Layer, masked, moving
+from descentlab.app.plots.shown import MOST_ROWS, Shown
+from descentlab.core.arrays import Floats
+
+
+def batch_layer(shown: Shown, places: Floats) -> Layer:
+    """The rows that the current step looks at. `places` has a point for every training row."""
+    if not shown.result.is_stochastic:
+        return {"x": [], "y": []}
+    batches = [batch for batch in shown.batches if batch is not None]
+    if shown.result.batch == 1:
+        return moving(places[np.concatenate(batches)])
+    drawn = shown.drawn_rows
+    column_of = np.full(len(places), len(drawn))  # Rows that are not drawn share a spare column.
+    column_of[drawn] = np.arange(len(drawn))
+    flags = np.zeros((len(batches), len(drawn) + 1), dtype=bool)
+    for frame, batch in enumerate(batches):
+        flags[frame, column_of[batch]] = True
+    return {"x": masked(places[drawn, 0], flags[:, :-1]), "y": places[drawn, 1]}
+
+
+def editable(shown: Shown) -> dict[str, Any] | None:
+    """The rows as typed points, and the keys that keep the run the same once they are."""
+    problem, settings = shown.result.data, shown.result.settings
+    rows = problem.rows
+    if len(rows.targets) > MOST_ROWS:
+        return None
+    pinned = {key: written(getattr(settings, key)) for key in ("reduce", "scale", "lr", "steps")}
+    pinned |= {"start": written(settings.start)}
+    if problem.table:
+        keys = ("x", "x2", "y") if problem.classifies else ("x", "y")
+        names = (*rows.feature_names, rows.target_name)
+        pinned |= {key: name[:200] for key, name in zip(keys, names, strict=True)}
+    return {
+        "rows": np.column_stack([rows.features, rows.targets]),
+        "classes": rows.classes,
+        "pinned": pinned,
+    }

@@ -1,0 +1,27 @@
+// Keeps the address bar holding the link to what is on screen.
+
+const PAUSE = 320; // Safari refuses more than 100 changes in 30 seconds.
+let timer = 0, waiting = null;
+
+export const readAddress = () => Object.fromEntries(new URLSearchParams(location.search));
+
+export function queryText(query) {
+  const readable = (text) => encodeURIComponent(text).replace(/%2C|%3B|%3A|%2F/g, decodeURIComponent);
+  return Object.entries(query).map(([key, value]) => `${readable(key)}=${readable(value)}`).join("&");
+}
+
+const addressOf = (query) => `${location.pathname}?${queryText(query)}`.replace(/\?$/, "");
+
+export function writeAddress(query) {
+  waiting = query;
+  if (timer || addressOf(query) === location.pathname + location.search) return;
+  history.replaceState(null, "", addressOf(query));
+  timer = setTimeout(() => { timer = 0; writeAddress(waiting); }, PAUSE);
+}
+
+// A place that Back returns from. A frame shares its host's history, so it never adds one.
+export function markPlace() {
+  if (window.top !== window) return;
+  if (waiting) history.replaceState(null, "", addressOf(waiting));
+  history.pushState(null, "", location.href);
+}

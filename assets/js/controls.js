@@ -1,0 +1,132 @@
+// Draws the groups of controls that app/page/controls.py describes, and keeps them up to date.
+import { button, byId, el, setText } from "lab/dom.js";
+import { slider } from "lab/slider.js";
+
+function labelled(input, className = "field") {
+  const name = el("span");
+  return [el("label", { className }, name, input), name];
+}
+
+// Each takes a function that sends a value, and gives an element and a way to update it.
+const WIDGETS = {
+  slider,
+
+  select(send) {
+    const input = el("select", { onchange: () => send(input.value) });
+    const [element, name] = labelled(input);
+    let listed;
+    return { element, update({ label, options, text }, settled) {
+      setText(name, label);
+      const known = options.some(([value]) => value === text);
+      const wanted = JSON.stringify([options, known || text]);
+      if (wanted !== listed) {
+        input.replaceChildren(...options.map(([value, title]) => new Option(title, value)));
+        if (!known) input.append(el("option", { value: text, disabled: true }, text));
+      }
+      if (settled || wanted !== listed) input.value = text;
+      listed = wanted;
+    } };
+  },
+
+  text(send) {
+    const input = el("input", { type: "text", autocomplete: "off", spellcheck: false, autocapitalize: "off" });
+    const [element, name] = labelled(input);
+    let typed = false;
+    input.oninput = () => { typed = true; };
+    input.onchange = () => send(input.value.trim());
+    let shown;
+    return { element, update({ label, text, wide }) {
+      setText(name, label);
+      element.classList.toggle("wide", Boolean(wide));
+      // A refused formula stays in the box, to be mended.
+      if (text !== shown || !typed) input.value = text;
+      typed &&= text === shown;
+      shown = text;
+    } };
+  },
+
+  switch(send) {
+    const input = el("input", { type: "checkbox", onchange: () => send(input.checked ? "on" : "off") });
+    const [element, name] = labelled(input);
+    return { element, update({ label, text }) {
+      setText(name, label);
+      input.checked = text === "on";
+    } };
+  },
+
+  checks(send, { label, options }) {
+    const ticked = () => inputs.filter((input) => input.checked).map((input) => input.value).join(",");
+    const inputs = options.map(([value]) => el("input", { type: "checkbox", value, onchange: () => send(ticked()) }));
+    const element = el("div", { className: "checks", role: "group", "aria-label": label },
+      ...inputs.map((input, i) => el("label", {}, input, options[i][1])));
+    return { element, update({ text }, settled) {
+      if (settled) inputs.forEach((input) => { input.checked = text.split(",").includes(input.value); });
+    } };
+  },
+
+  button: (send, { label }) => ({ element: button(label, send), update() {} }),
+};
+
+export class Controls {
+  #widgets = new Map();
+  #groups = new Map();
+
+  constructor(app) {
+    this.app = app;
+  }
+
+  #send(control, text) {
+    if (control.opens) return this.app.open(control.opens);
+    if (control.changes) return this.app.apply(control.changes);
+    if (control.part == null) return this.app.set(control.key, text);
+    const parts = control.parts.with(control.part, text);
+    // Choosing the other class's label swaps the two.
+    if (control.key === "classes" && parts[0] === parts[1]) parts[1 - control.part] = control.parts[control.part];
+    control.parts = parts;
+    this.app.set(control.key, parts.join(","));
+  }
+
+  #widget(control, settled) {
+    const id = `${control.type}/${control.id}`;
+    if (!this.#widgets.has(id)) {
+      const widget = WIDGETS[control.type]((text) => this.#send(widget.control, text), control);
+      this.#widgets.set(id, widget);
+    }
+    const widget = this.#widgets.get(id);
+    const isNew = !widget.element.isConnected;
+    widget.control = control;
+    widget.update(control, settled || isNew);
+    return widget.element;
+  }
+
+  #group({ title, summary }) {
+    const id = `${title}/${summary == null}`;
+    if (!this.#groups.has(id)) {
+      const body = el("div", { className: title ? "group" : "group plain" }), state = el("span");
+      const element = summary == null
+        ? el("div", {}, title && el("h2", {}, title), body)
+        : el("details", {}, el("summary", {}, el("span", {}, title), state), body);
+      this.#groups.set(id, { element, body, state });
+    }
+    return this.#groups.get(id);
+  }
+
+  show(groups, settled) {
+    const elements = groups.filter((group) => group.controls.length).map((group) => {
+      const { element, body, state } = this.#group(group);
+      setText(state, group.summary ?? "");
+      arrange(body, group.controls.map((control) => this.#widget(control, settled)));
+      return element;
+    });
+    arrange(byId("controls"), elements);
+    document.body.classList.toggle("no-controls", !elements.length);
+  }
+}
+
+// Moves as little as it can, because an element that is moved loses the focus, and any drag.
+function arrange(parent, wanted) {
+  [...parent.children].filter((child) => !wanted.includes(child)).forEach((child) => child.remove());
+  wanted.forEach((child, place) => {
+    if (parent.children[place] !== child) parent.insertBefore(child, parent.children[place] ?? null);
+  });
+}

@@ -1,0 +1,113 @@
+// A Bokeh figure from app/plots, living in the browser alone: filling it sends the server nothing.
+import { FIXED, GLIDES, motion, valueAt } from "lab/columns.js";
+import { placeLabels } from "lab/labels.js";
+
+// Room for the axes, in pixels at normal size.
+export const BORDER = { left: 62, right: 14, top: 6, bottom: 44 };
+const BACKGROUND = /contours|shade|labels|side$|future|steps/;
+const STROKES = /^(path|line|best|curve|tangent)$/;
+
+export class Figure {
+  #sources = new Map();
+  #shown = new Map(); // For each layer, what it was last filled from, and at which position.
+
+  static async create(item, host, look, size) {
+    const figure = new Figure();
+    const styled = look.restyle(item);
+    const attributes = styled.doc.roots[0].attributes;
+    for (const side in BORDER) attributes[`min_border_${side}`] = Math.round(BORDER[side] * look.scale);
+    Object.assign(attributes, { frame_width: size.width, frame_height: size.height, width: null, height: null });
+    const views = await Bokeh.embed.embed_item(styled, host);
+    const view = [...views].find((root) => root.frame);
+    Object.assign(figure, { views, view, look, size, plot: view.model });
+    for (const model of view.model.references()) {
+      if (model.name && model.data) figure.#sources.set(model.name, model);
+    }
+    return figure;
+  }
+
+  destroy() {
+    const { document } = this.plot;
+    this.views.clear();
+    Bokeh.documents.splice(Bokeh.documents.indexOf(document), 1);
+  }
+
+  resize(size) {
+    this.size = size;
+    this.plot.setv({ frame_width: size.width, frame_height: size.height });
+  }
+
+  frameAt({ window: [left, right, bottom, top], axes }) {
+    this.plot.x_range.setv({ start: left, end: right });
+    this.plot.y_range.setv({ start: bottom, end: top });
+    [this.plot.below[0], this.plot.left[0]].forEach((axis, i) => {
+      const text = axes[i].length > 40 ? `${axes[i].slice(0, 39)}…` : axes[i];
+      if (axis && axis.axis_label.text !== text) axis.axis_label = new axis.axis_label.constructor({ text });
+    });
+  }
+
+  draw(layers, labels, position) {
+    for (const [name, source] of this.#sources) {
+      if (name !== "labels") this.#fill(source, layers[name], position);
+    }
+    const frame = { ...this.size, toPixels: this.toPixels, marks: labels.length ? this.#marks() : [] };
+    this.#sources.get("labels").data = placeLabels(labels, position, frame, this.look);
+  }
+
+  // Some pixels of the dots and lines, which labels would rather not cover.
+  #marks() {
+    const { toPixels } = this, marks = [];
+    for (const [name, { data: { x, y } }] of this.#sources) {
+      if (!x || BACKGROUND.test(name)) continue;
+      const points = [];
+      for (let i = 0; i < x.length; i += 1 + (i >> 5)) points.push(toPixels(x[i], y[i]));
+      marks.push(...points);
+      if (!STROKES.test(name)) continue;
+      points.slice(1, 12).forEach(([px, py], i) => {
+        const [qx, qy] = points[i], pieces = Math.min(80, Math.hypot(px - qx, py - qy) / 16);
+        for (let k = 1; k < pieces; k++) marks.push([qx + (px - qx) * k / pieces, qy + (py - qy) * k / pieces]);
+      });
+    }
+    return marks;
+  }
+
+  #fill(source, layer, position) {
+    const moves = layer ? motion(Object.values(layer)) : FIXED;
+    const at = moves === GLIDES ? position : moves === FIXED ? 0 : Math.floor(position);
+    const last = this.#shown.get(source);
+    if (last && last.layer === layer && last.at === at) return;
+    this.#shown.set(source, { layer, at });
+    const data = {};
+    for (const name of Object.keys(layer ?? source.data)) data[name] = layer ? valueAt(layer[name], at) : [];
+    if (data.colour) data.colour = data.colour.map((colour) => this.look.colour(colour));
+    source.setv({ data }, { check_eq: false });
+  }
+
+  // Each axis as a pair of functions: to and from a share of its length.
+  #axis(name) {
+    const { start, end } = this.plot[`${name}_range`];
+    const log = this.plot[`${name}_scale`].type === "LogScale";
+    const [warp, unwarp] = log ? [Math.log, Math.exp] : [Number, Number];
+    const length = warp(end) - warp(start);
+    return { share: (v) => (warp(v) - warp(start)) / length, value: (s) => unwarp(warp(start) + s * length) };
+  }
+
+  get toPixels() {
+    const across = this.#axis("x"), up = this.#axis("y"), { width, height } = this.size;
+    return (x, y) => [across.share(x) * width, (1 - up.share(y)) * height];
+  }
+
+  toData = (px, py) =>
+    [this.#axis("x").value(px / this.size.width), this.#axis("y").value(1 - py / this.size.height)];
+
+  // Where the frame's corner is: long tick labels push it to the right.
+  get corner() {
+    return [this.view.frame.bbox.left, this.view.frame.bbox.top];
+  }
+
+  async canvas() {
+    await this.view.ready;
+    await new Promise((resolve) => setTimeout(resolve, 200)); // Bokeh paints on a later frame.
+    return this.view.export("png").canvas;
+  }
+}

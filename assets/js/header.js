@@ -1,0 +1,44 @@
+// The page around the plots: the tabs, the title, the theme, and the height told to a host page.
+import { button, byId, el } from "lab/dom.js";
+
+export function showPage(app, page) {
+  const root = document.documentElement;
+  root.dataset.theme = page.theme;
+  root.classList.toggle("present", page.present);
+  root.classList.toggle("embed", page.embed);
+  root.classList.toggle("stored", !app.live);
+  document.title = `${page.title} · Descent Lab`;
+  byId("present").ariaPressed = String(page.present);
+  showLabs(app, page.lab);
+  showViews(app, page);
+}
+
+function showLabs(app, current) {
+  const nav = byId("labs");
+  if (!nav.firstChild) {
+    nav.append(...Object.entries(app.shell?.labs ?? {}).map(([lab, title]) =>
+      el("a", { href: `?lab=${lab}`, "data-lab": lab, onclick(event) {
+        if (event.ctrlKey || event.metaKey || event.shiftKey) return;
+        event.preventDefault();
+        app.openLab(lab);
+      } }, title)));
+  }
+  for (const link of nav.children) link.ariaCurrent = link.dataset.lab === current ? "page" : null;
+}
+
+function showViews(app, { views, view }) {
+  const bar = byId("views"), hadFocus = bar.contains(document.activeElement);
+  const tab = ({ name, title, suggests }) => button(title, () => {
+    const unchosen = Object.entries(suggests).filter(([key]) => !(key in app.query));
+    app.apply({ view: name, ...Object.fromEntries(unchosen) });
+  }, { "aria-pressed": String(name === view) });
+  bar.replaceChildren(...(views.length > 1 ? views.map(tab) : []));
+  if (hadFocus) bar.querySelector("[aria-pressed=true]")?.focus({ preventScroll: true });
+}
+
+export function reportHeight() {
+  if (window.parent === window) return;
+  // Only a number is sent, so any host may have it.
+  const tell = () => parent.postMessage({ descentlabHeight: Math.ceil(document.body.offsetHeight) }, "*");
+  new ResizeObserver(tell).observe(document.body);
+}

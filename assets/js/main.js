@@ -1,0 +1,22 @@
+// Starts the page, live from a server or from the runs stored in an exported file.
+import { readAddress } from "lab/address.js";
+import { App } from "lab/app.js";
+import { Channel } from "lab/channel.js";
+import { byId } from "lab/dom.js";
+import { reportHeight } from "lab/header.js";
+import { listenForKeys } from "lab/keys.js";
+import { openStored } from "lab/stored.js";
+
+const live = !byId("stored");
+document.documentElement.classList.toggle("embed", readAddress().embed === "on");
+const channel = live ? await Channel.open() : await openStored();
+const app = window.descentlab = new App(channel, live);
+
+for (const name of ["lessons", "check", "share"]) byId(`open-${name}`).onclick = () => app.open(name);
+byId("upload-again").onclick = () => app.open("data");
+byId("use-built-in").onclick = () => app.go({ lab: app.parts.get("page").lab });
+byId("present").onclick = () => app.apply({ present: app.parts.get("page").present ? null : "on" });
+addEventListener("popstate", () => live && app.show(readAddress()));
+listenForKeys(app.player, app.lesson);
+reportHeight();
+app.show(live ? readAddress() : channel.query);

@@ -1,0 +1,113 @@
+// Plays a run that is already in the browser. Time and the scrubber favour the first steps.
+import { byId, setText } from "lab/dom.js";
+
+const SECONDS = 9; // For a long run, at normal speed.
+const KNEE = 3; // Steps are evenly spaced up to about here, and ever closer after.
+const calm = matchMedia("(prefers-reduced-motion: reduce)");
+
+export class Player {
+  steps = Int32Array.of(0); // The step that each frame shows.
+  position = 0;
+  #updates = null;
+  #animation = 0;
+  #scrubber = byId("scrubber");
+
+  // `draw(position)` shows a position. `rest(step)` reports a pause, with null for the end.
+  constructor(draw, rest) {
+    Object.assign(this, { draw, rest });
+    byId("play").onclick = () => this.toggle();
+    byId("back").onclick = () => this.step(-1);
+    byId("forward").onclick = () => this.step(1);
+    byId("back-update").onclick = () => this.jump(-1);
+    byId("forward-update").onclick = () => this.jump(1);
+    this.#scrubber.oninput = () => this.#seek(Math.round(this.#positionAt(this.#scrubber.value / 1000)));
+  }
+
+  get playing() { return this.#animation !== 0; }
+  get last() { return this.steps.length - 1; }
+
+  load(frames, at) {
+    byId("player").hidden = !frames;
+    this.steps = frames?.steps ?? Int32Array.of(0);
+    this.#updates = frames?.updates;
+    byId("back-update").hidden = byId("forward-update").hidden = !this.#updates;
+    if (!frames) this.#pause();
+    const wanted = at == null ? -1 : this.steps.findIndex((step) => step >= at);
+    this.position = this.playing ? Math.min(this.position, this.last) : wanted < 0 ? this.last : wanted;
+    this.#showPlace();
+  }
+
+  #share(step) {
+    return Math.log1p(step / KNEE) / Math.log1p(this.steps[this.last] / KNEE) || 0;
+  }
+
+  #positionAt(share) {
+    const step = KNEE * Math.expm1(share * Math.log1p(this.steps[this.last] / KNEE));
+    const next = this.steps.findIndex((later) => later > step);
+    if (next < 0) return this.last;
+    return next - (this.steps[next] - step) / (this.steps[next] - this.steps[next - 1]);
+  }
+
+  #showPlace(share) {
+    const step = this.steps[Math.floor(this.position)];
+    const text = `step ${step.toLocaleString("en")} of ${this.steps[this.last].toLocaleString("en")}`;
+    share ??= this.#share(step);
+    this.#scrubber.value = 1000 * share;
+    this.#scrubber.style.setProperty("--filled", share);
+    this.#scrubber.ariaValueText = text;
+    setText(byId("step"), text);
+  }
+
+  #pause() {
+    cancelAnimationFrame(this.#animation);
+    this.#animation = 0;
+    setText(byId("play"), "Play");
+    byId("play").classList.remove("playing");
+  }
+
+  #seek(frame) {
+    this.#pause();
+    this.position = Math.min(this.last, Math.max(0, frame));
+    this.#showPlace();
+    this.draw(this.position);
+    this.rest(this.position === this.last ? null : this.steps[this.position]);
+  }
+
+  step(direction) {
+    this.#seek(Math.floor(this.position) + direction);
+  }
+
+  // To the next step that changes the weights, where most do not.
+  jump(direction) {
+    if (!this.#updates) return this.step(direction);
+    const here = Math.floor(this.position);
+    this.#seek(direction > 0
+      ? this.#updates.find((frame) => frame > here) ?? (here === this.last ? this.#updates[0] : null) ?? this.last
+      : this.#updates.findLast((frame) => frame < here) ?? 0);
+  }
+
+  changeSpeed(direction) {
+    const speed = byId("speed");
+    speed.selectedIndex = Math.min(speed.length - 1, Math.max(0, speed.selectedIndex + direction));
+  }
+
+  toggle() {
+    if (this.playing) return this.step(0);
+    let share = this.position >= this.last ? 0 : this.#share(this.steps[Math.floor(this.position)]);
+    let before = performance.now();
+    const tick = (now) => {
+      const seconds = Math.min(SECONDS, 1 + 0.7 * this.steps[this.last]);
+      share += Math.max(0, now - before) / 1000 / seconds * byId("speed").value;
+      before = now;
+      if (share >= 1) return this.#seek(this.last);
+      const position = this.#positionAt(share);
+      this.position = calm.matches ? Math.floor(position) : position;
+      this.#showPlace(share);
+      this.draw(this.position);
+      this.#animation = requestAnimationFrame(tick);
+    };
+    this.#animation = requestAnimationFrame(tick);
+    setText(byId("play"), "Pause");
+    byId("play").classList.add("playing");
+  }
+}

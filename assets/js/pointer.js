@@ -1,0 +1,105 @@
+// Pointing at a plot: hover to read the error, tap or drag to set the start or the rate.
+import { el, setText } from "lab/dom.js";
+import { PointEditor } from "lab/editor.js";
+import { short } from "lab/words.js";
+
+// As many digits as a pixel is worth.
+export function roundFor(value, span) {
+  const digits = Math.ceil(Math.log10(Math.abs(value) / span || 1)) + 3;
+  return digits < 1 ? 0 : Number(value.toPrecision(Math.min(digits, 17)));
+}
+
+export class Pointer {
+  constructor(slot, app) {
+    Object.assign(this, { slot, app });
+    // Only the handle stops a swipe from scrolling the page.
+    this.handle = el("div", { className: "handle" });
+    this.tip = el("div", { className: "tip", hidden: true });
+    this.surface = el("div", { className: "surface", "aria-hidden": "true" }, this.handle, this.tip);
+    slot.area.append(this.surface);
+    this.editor = new PointEditor(slot, app, this);
+    slot.onDraw = () => this.#follow();
+    this.surface.onpointerdown = (event) => this.#press(event);
+    this.surface.onpointermove = (event) => this.#hover(event);
+    this.surface.onpointerleave = () => { this.tip.hidden = true; };
+    this.surface.onclick = (event) => { if (this.#awaitsTap) this.#choose(event); };
+  }
+
+  #awaitsTap = false;
+
+  get #tap() {
+    return this.app.live ? this.slot.drawing?.tap : null;
+  }
+
+  #follow() {
+    const { figure } = this.slot, tap = this.#tap;
+    this.editor.refresh();
+    this.surface.hidden = !figure.toPixels;
+    this.surface.classList.toggle("aims", Boolean(tap));
+    this.handle.hidden = tap?.sets !== "start";
+    if (this.handle.hidden) return;
+    const [x, y] = figure.toPixels(...(tap.handle ?? tap.at)), [left, top] = figure.corner;
+    this.handle.style.translate = `${left + x}px ${top + y}px`;
+  }
+
+  // In pixels from the frame's corner, and in the plot's units, kept inside the frame.
+  locate(event) {
+    const { figure } = this.slot, box = this.surface.getBoundingClientRect();
+    const raw = [event.clientX - box.left - figure.corner[0], event.clientY - box.top - figure.corner[1]];
+    const limits = [figure.size.width, figure.size.height];
+    const pixels = raw.map((value, i) => Math.min(limits[i], Math.max(0, value)));
+    const low = figure.toData(0, limits[1]), high = figure.toData(limits[0], 0);
+    const exact = figure.toData(...pixels);
+    const point = exact.map((value, i) => roundFor(value, high[i] - low[i]));
+    return { pixels, exact, point, inside: raw.every((value, i) => Math.abs(value - pixels[i]) < 14) };
+  }
+
+  drag(event, move, end = () => {}) {
+    this.slot.frozen = true;
+    this.surface.setPointerCapture(event.pointerId);
+    this.surface.addEventListener("pointermove", move);
+    this.surface.addEventListener("lostpointercapture", () => {
+      this.surface.removeEventListener("pointermove", move);
+      this.slot.frozen = false;
+      end();
+      this.slot.redraw();
+    }, { once: true });
+  }
+
+  #press(event) {
+    this.#awaitsTap = false;
+    if (!this.slot.figure || event.button || !this.locate(event).inside) return;
+    if (this.editor.active) return this.editor.press(event);
+    if (!this.#tap) return;
+    // A finger anywhere else may be about to scroll, so wait and see whether it taps.
+    this.#awaitsTap = event.pointerType === "touch" && event.target !== this.handle;
+    if (this.#awaitsTap) return;
+    if (event.target !== this.handle) this.#choose(event);
+    this.drag(event, (moved) => this.#choose(moved));
+  }
+
+  #choose(event) {
+    const tap = this.#tap, { point, exact } = this.locate(event);
+    if (tap?.sets === "lr") this.app.apply({ lr: String(Number(exact[0].toPrecision(2))) });
+    if (tap?.sets === "start") this.app.apply({ start: point.slice(0, tap.at.length).join(",") });
+  }
+
+  #hover(event) {
+    const heights = this.slot.figure && this.slot.layers.heights;
+    const where = heights && this.locate(event);
+    this.tip.hidden = !where?.inside || this.slot.frozen || event.pointerType === "touch";
+    if (this.tip.hidden) return;
+    // The nearest point of the grid, so that the height shown is one that Python computed.
+    const { grid, unit, window: view } = heights, [rows, columns] = grid.dims;
+    const nearest = (value, low, high, count) => {
+      const place = Math.min(count - 1, Math.max(0, Math.round((value - low) / (high - low) * (count - 1))));
+      return [place, roundFor(low + (high - low) * place / (count - 1), high - low)];
+    };
+    const [j, x] = nearest(where.exact[0], view[0], view[1], columns);
+    const [i, y] = nearest(where.exact[1], view[2], view[3], rows);
+    setText(this.tip, `E(${short(x)}, ${short(y)}) = ${short(grid[i * columns + j] * unit)}`);
+    const [px, py] = where.pixels, [left, top] = this.slot.figure.corner;
+    const leftwards = px > this.slot.figure.size.width / 2 ? "- 100% - 12px" : "+ 12px";
+    this.tip.style.translate = `calc(${left + px}px ${leftwards}) ${top + py + 14}px`;
+  }
+}

@@ -1,0 +1,96 @@
+// The Share dialog: the link, its QR code, a snippet to embed, and files to download.
+import { queryText } from "lab/address.js";
+import { button, dialog, download, el } from "lab/dom.js";
+
+const FILES = { html: "Offline page (HTML)", py: "numpy script", ipynb: "Notebook", csv: "Steps (CSV)" };
+const PLOTS = { main: "Left plot", second: "Right plot", curve: "Learning curve" };
+
+// The host page's half of "report the height": see header.js for ours.
+const RESIZER = `<script>addEventListener("message", e => document.querySelectorAll("iframe").forEach(f => {
+  if (f.contentWindow === e.source && e.data.descentlabHeight) f.height = e.data.descentlabHeight }))</script>`;
+
+export async function openShare(app) {
+  const status = el("p", { className: "message", "aria-live": "polite" });
+  const shared = await app.ask({ kind: "share", address: location.origin + location.pathname });
+  const controls = app.groups.flatMap((group) => group.controls).filter((control) => control.key);
+  const distinct = controls.filter((c, place) => controls.findIndex(({ key }) => key === c.key) === place);
+  const named = distinct.map((c) => (c.key === "start" ? { ...c, label: "Start" } : c));
+  const refusal = shared.refusal ?? shared.error;
+  const linking = refusal
+    ? [el("p", { className: "message" }, `${refusal} Share the offline page instead: it holds the data.`)]
+    : [linkSection(shared, status), embedSection(shared.link, named, status)];
+  const files = app.parts.has("frames") && fileSection(app, named, status);
+  const box = dialog("Share", el("div", { className: "share" },
+    shared.code && qrCode(shared.code), el("div", {}, ...linking, files, imageSection(app), status)));
+  box.classList.toggle("broad", Boolean(shared.code));
+}
+
+function copyable(field, label, status) {
+  const copy = async () => {
+    field.select();
+    // The clipboard API needs HTTPS, which a lecture hall's server seldom has.
+    status.textContent = document.execCommand("copy") ? "Copied." : "Press Ctrl+C to copy.";
+  };
+  return el("div", { className: "row" }, field, button(label, copy));
+}
+
+function linkSection({ link, code, localOnly }, status) {
+  const field = el("input", { type: "text", readOnly: true, value: link, "aria-label": "Link" });
+  const advice = localOnly
+    ? el("p", { className: "message" }, "This link works on this machine only. To open the lab to the room, and get a QR code, restart it with ", el("code", {}, "descentlab serve --room"))
+    : !code && el("p", {}, "This link is too long for a QR code.");
+  return el("section", {}, el("h3", {}, "Link"), copyable(field, "Copy link", status), advice);
+}
+
+function qrCode(rows) {
+  const margin = 4, side = rows.length + 2 * margin;
+  const canvas = el("canvas", { width: side, height: side, className: "code", role: "img", "aria-label": "QR code of the link" });
+  const pen = canvas.getContext("2d");
+  pen.fillStyle = "white";
+  pen.fillRect(0, 0, side, side);
+  pen.fillStyle = "black";
+  rows.forEach((row, y) => [...row].forEach((dark, x) => dark === "1" && pen.fillRect(margin + x, margin + y, 1, 1)));
+  return canvas;
+}
+
+function embedSection(link, controls, status) {
+  const field = el("textarea", { readOnly: true, rows: 3, "aria-label": "Embed snippet" });
+  const boxes = controls.map(({ key }, place) =>
+    el("input", { type: "checkbox", value: key, checked: place < 2, onchange: write }));
+  function write() {
+    const url = new URL(link);
+    const chosen = boxes.filter((box) => box.checked).map((box) => box.value).join(",") || "none";
+    const { present, ...query } = Object.fromEntries(url.searchParams);
+    url.search = queryText({ ...query, embed: "on", controls: chosen });
+    const frame = el("iframe", { src: url.href, title: "Descent Lab", width: "100%", height: 820 });
+    frame.setAttribute("style", "border:0");
+    frame.setAttribute("sandbox", "allow-scripts allow-same-origin");
+    field.value = `${frame.outerHTML}\n${RESIZER}`;
+  }
+  write();
+  return el("section", {}, el("h3", {}, "Embed"),
+    el("div", { className: "checks", role: "group", "aria-label": "Controls to show" },
+      ...boxes.map((box, place) => el("label", {}, box, controls[place].label))),
+    copyable(field, "Copy snippet", status));
+}
+
+function fileSection(app, controls, status) {
+  const sliders = controls.filter((control) => control.type === "slider");
+  const options = sliders.map(({ key, label }) => new Option(label, key, false, key === "lr"));
+  const slider = el("select", {}, ...(options.length ? options : [new Option("Learning rate η", "lr")]));
+  const save = async (format) => {
+    status.textContent = "Preparing the file…";
+    const { text, error } = await app.ask({ kind: "export", format, slider: slider.value });
+    status.textContent = error ?? "";
+    if (text) download(`descentlab.${format}`, new Blob([text]));
+  };
+  return el("section", {}, el("h3", {}, "Download"),
+    el("div", { className: "row" }, ...Object.entries(FILES).map(([format, name]) => button(name, () => save(format)))),
+    el("label", { className: "row" }, "The offline page's slider", slider));
+}
+
+function imageSection(app) {
+  const save = async (slot) => download(`descentlab-${slot.name}.png`, await slot.image());
+  return el("section", {}, el("h3", {}, "Images for slides"),
+    el("div", { className: "row" }, ...app.slots.map((slot) => button(PLOTS[slot.name], () => save(slot)))));
+}

@@ -1,0 +1,26 @@
+// Stands in for the server in an exported page, whose runs Python computed in advance.
+import { byId } from "lab/dom.js";
+
+export async function openStored() {
+  const bytes = Uint8Array.from(atob(byId("stored").textContent), (c) => c.charCodeAt(0));
+  const stream = new Blob([bytes]).stream().pipeThrough(new DecompressionStream("gzip"));
+  const { pool, scenes, control, at } = await new Response(stream).json();
+  const slider = JSON.parse(control);
+  let held = {};
+
+  async function ask({ kind, query }) {
+    if (kind !== "show") return null;
+    const wanted = new URLSearchParams(query).get(slider.key) ?? slider.text;
+    const place = slider.stops.findIndex(([, text]) => text === wanted);
+    const [value, text] = slider.stops[place];
+    const scene = scenes[place];
+    const fresh = Object.entries(scene).filter(([name, part]) => held[name] !== part);
+    const changed = Object.fromEntries(fresh.map(([name, part]) => [name, JSON.parse(pool[part])]));
+    changed["group/0"] = { title: "", controls: [{ ...slider, value, text }] };
+    const removed = Object.keys(held).filter((name) => !(name in scene));
+    held = scene;
+    return { reply: { notices: [] }, changed, removed };
+  }
+
+  return { ask, idle: true, query: at == null ? {} : { at: String(at) } };
+}

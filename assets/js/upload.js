@@ -1,0 +1,53 @@
+// The dialog for a user's own table, with a preview of how it was read.
+import { button, dialog, el } from "lab/dom.js";
+
+function base64(blob) {
+  return new Promise((resolve, reject) => {
+    const reader = Object.assign(new FileReader(), { onerror: reject });
+    reader.onload = () => resolve(reader.result.slice(reader.result.indexOf(",") + 1));
+    reader.readAsDataURL(new Blob([blob]));
+  });
+}
+
+function preview(table) {
+  if (!table) return [];
+  const row = (cells, tag) => el("tr", {}, ...cells.map((cell) => el(tag, {}, cell)));
+  return [
+    el("h3", {}, "What was read"),
+    el("div", { className: "scrolls", tabIndex: 0, role: "group", "aria-label": "The first rows" },
+      el("table", {}, row(table.names, "th"), ...table.rows.map((cells) => row(cells, "td")))),
+    el("p", {}, el("strong", {}, table.used), " Choose other columns under Data set."),
+    el("ul", {}, ...table.notes.map((note) => el("li", {}, note))),
+  ];
+}
+
+export function openUpload(app) {
+  const message = el("p", { className: "message", role: "alert" });
+  const result = el("div", {}, ...preview(app.parts.get("table")));
+  const { mostBytes } = app.shell;
+  const limit = `${Math.floor(mostBytes / 1e6)} MB`;
+
+  async function send(blob) {
+    // The server would drop the connection on a huge message, so it is refused here.
+    if (blob.size > mostBytes) {
+      message.textContent = `That is ${(blob.size / 1e6).toFixed(1)} MB, and the limit is ${limit}.`;
+      return;
+    }
+    message.textContent = "Reading…";
+    const error = await app.upload(await base64(blob));
+    message.textContent = error ? `${error} Your data is unchanged.` : "";
+    result.replaceChildren(...preview(app.parts.get("table")));
+  }
+
+  const file = el("input", { type: "file", async onchange() {
+    if (file.files.length) await send(file.files[0]);
+    file.value = ""; // So that the same file, once mended, can be chosen again.
+  } });
+  const pasted = el("textarea", { rows: 4, spellcheck: false });
+  dialog("Your own data",
+    el("p", {}, `CSV, TSV, text or xlsx, up to ${limit} and 100,000 rows. It is kept in memory for this page alone.`),
+    el("label", { className: "stack" }, "Upload a file", file),
+    el("label", { className: "stack" }, "Or paste cells from a spreadsheet", pasted),
+    el("div", { className: "row" }, button("Use these cells", () => send(new Blob([pasted.value])))),
+    message, result);
+}

@@ -1,0 +1,50 @@
+// The verdict, and its fix. The server looks for a fix only once the settings come to rest.
+import { byId, el, setText } from "lab/dom.js";
+
+const REST = 150;
+const GOOD = new Set(["converged", "stopped-early", "descent-cheaper", "closed-form-cheaper"]);
+const BAD = new Set(["diverging", "undefined"]);
+
+export class Verdict {
+  #timer = 0;
+  #button = byId("fix");
+  #title = el("strong");
+  #detail = el("span");
+
+  constructor(app) {
+    this.app = app;
+    byId("verdict").querySelector("p").append(this.#title, " ", this.#detail);
+  }
+
+  // A fix was verified for the settings as they were, and for no others.
+  outdate() {
+    clearTimeout(this.#timer);
+    this.#button.disabled = true;
+  }
+
+  show(verdict, settled) {
+    if (!verdict) return;
+    const { kind, title, detail, curable } = verdict;
+    byId("verdict").dataset.tone = BAD.has(kind) ? "bad" : GOOD.has(kind) && !curable ? "good" : "warn";
+    byId("verdict").dataset.kind = kind;
+    setText(this.#title, title);
+    setText(this.#detail, detail);
+    this.outdate();
+    if (!curable) this.#button.hidden = true;
+    else if (settled) this.#timer = setTimeout(() => this.#findFix(), REST);
+  }
+
+  async #findFix() {
+    const { version } = this.app;
+    const found = await this.app.ask({ kind: "fix" });
+    if (version !== this.app.version) return;
+    Object.assign(this.#button, { hidden: !found?.fix, disabled: false });
+    if (!found?.fix) return;
+    setText(this.#button, found.label);
+    this.#button.title = Object.entries(found.fix).map((pair) => pair.join(" = ")).join(", ");
+    this.#button.onclick = () => {
+      byId("verdict").querySelector("p").focus({ preventScroll: true }); // The button is about to go.
+      this.app.apply({ ...found.fix, at: null });
+    };
+  }
+}
