@@ -1,0 +1,102 @@
+"""A real server and a real browser. These tests are never skipped."""
+
+import os
+import shutil
+import socket
+import subprocess
+import sys
+import time
+import urllib.request
+from pathlib import Path
+
+import pytest
+from playwright.sync_api import sync_playwright
+
+ROOT = Path(__file__).parents[2]
+ROOM = "lab.room.test"  # The browser maps this name to loopback, where it stands in for the room.
+
+
+def free_port():
+    with socket.create_server(("127.0.0.1", 0)) as probe:
+        return probe.getsockname()[1]
+
+
+class Server:
+    """One of this environment's commands, such as `descentlab serve`, on a port of its own."""
+
+    def __init__(self, folder, *command, prefix="", env=None):
+        self.port = free_port()
+        program = shutil.which(command[0], path=Path(sys.executable).parent)
+        arguments = [part.format(port=self.port) for part in command[1:]]
+        self.command = [program, *arguments, "--port", str(self.port)]
+        self.url = f"http://localhost:{self.port}{prefix}/app"
+        self.log = folder / f"server-{self.port}.log"
+        self.env = os.environ | (env or {})
+        self.start()
+
+    def start(self):
+        with self.log.open("a") as log:
+            self.process = subprocess.Popen(
+                self.command, cwd=ROOT, env=self.env, stdout=log, stderr=subprocess.STDOUT
+            )
+        icon = self.url.removesuffix("app") + "static/extensions/descentlab/icon.svg"
+        for _ in range(600):
+            assert self.process.poll() is None, self.log.read_text()
+            try:
+                urllib.request.urlopen(icon, timeout=30).close()
+                return
+            except OSError:
+                time.sleep(0.1)
+        self.stop()
+        raise TimeoutError(self.log.read_text())
+
+    def stop(self):
+        self.process.kill()
+        self.process.wait()
+
+
+@pytest.fixture(scope="session")
+def server(tmp_path_factory):
+    running = Server(tmp_path_factory.mktemp("server"), "descentlab", "serve")
+    yield running
+    running.stop()
+
+
+@pytest.fixture
+def start_server(tmp_path):
+    started = []
+
+    def start(*command, **options):
+        started.append(Server(tmp_path, *command, **options))
+        return started[-1]
+
+    yield start
+    for running in started:
+        running.stop()
+
+
+@pytest.fixture(scope="session")
+def browser():
+    with sync_playwright() as playwright:
+        found = os.environ.get("CHROMIUM") or shutil.which("chromium")
+        rules = f"--host-resolver-rules=MAP {ROOM} 127.0.0.1"
+        launched = playwright.chromium.launch(executable_path=found, args=[rules])
+        yield launched
+        launched.close()
+
+
+@pytest.fixture
+def new_page(browser):
+    """Opens pages, and fails the test if any of them throws an error."""
+    contexts, errors = [], []
+
+    def open_page(width=1366, height=768, **options):
+        contexts.append(browser.new_context(viewport={"width": width, "height": height}, **options))
+        page = contexts[-1].new_page()
+        page.on("pageerror", lambda error: errors.append(error.stack))
+        return page
+
+    yield open_page
+    for context in contexts:
+        context.close()
+    assert not errors
