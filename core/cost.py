@@ -39,6 +39,11 @@ def closed_form_operations(rows: ArrayLike, columns: ArrayLike) -> Floats:
     return gram + right_side + cholesky + two_triangular_solves
 
 
+def data_memory(rows: ArrayLike, columns: ArrayLike) -> Floats:
+    """Numbers stored for X and y, which both methods need."""
+    return _floats(rows) * (_floats(columns) + 1)
+
+
 def descent_memory(rows: ArrayLike, columns: ArrayLike) -> Floats:
     """Numbers stored: X and y, the residuals, the weights and the gradient."""
     n, d = _floats(rows), _floats(columns)

@@ -9,6 +9,11 @@ from descentlab.core.arrays import Floats
 Window = tuple[float, float, float, float]  # Left, right, bottom, top.
 
 
+def window_around(centre: Floats, half: Floats) -> Window:
+    (left, bottom), (right, top) = (centre - half).tolist(), (centre + half).tolist()
+    return left, right, bottom, top
+
+
 def grid(window: Window, columns: int, rows: int) -> Floats:
     """Points that cover the window, with the shape (rows, columns, 2)."""
     left, right, bottom, top = window
@@ -43,7 +48,7 @@ class Slice:
     axes: Floats  # Two perpendicular unit vectors, as rows.
 
     def coordinates(self, w: Floats) -> Floats:
-        return (w - self.origin) @ self.axes.T
+        return np.asarray((w - self.origin) @ self.axes.T)
 
     def share_outside(self, path: Floats) -> float:
         """The share of the steps' summed squared length that the plane does not show."""

@@ -17,7 +17,7 @@ LAB = Lab(
     {
         "data": View("Data", fit_plot),
         "gradients": View("Gradients", gradients_plot, {"at": "0"}),
-        "cloud": View("SGD cloud", cloud_plot, {"batch": "2", "steps": "300"}),
+        "cloud": View("SGD cloud", cloud_plot, {"batch": "1", "order": "random", "steps": "400"}),
         "sweep": View("Rates", sweep_plot),
         "scaling": View("Scaling", scaling_plot),
     },

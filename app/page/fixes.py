@@ -7,12 +7,12 @@ PHRASES = {
     "loss": "the {} loss",
     "optimiser": "{}",
     "schedule": "a {} schedule",
-    "batch": "batch {}",
+    "batch": "batch\u00a0{}",
     "reduce": "the {}",
     "stop": "stop on {}",
     "start": "start {}",
-    "lr": "η = {}",
-    "steps": "{} steps",
+    "lr": "η\u00a0=\u00a0{}",
+    "steps": "{}\u00a0steps",
 }
 
 

@@ -22,7 +22,7 @@ from descentlab.app.plots.runs import other_runs
 from descentlab.app.plots.shown import Shown
 from descentlab.core.arrays import Floats
 from descentlab.core.perceptron import boundaries
-from descentlab.core.surfaces import Window
+from descentlab.core.surfaces import Window, window_around
 
 
 def boundary_figure() -> models.Plot:
@@ -50,8 +50,7 @@ def feature_window(problem: DataProblem) -> tuple[Window, bool]:
     centre, half = sides.mean(axis=1), np.ptp(sides, axis=1) / 2
     if equal := bool(1 / 8 < half[0] / half[1] < 8):
         half = max(half[0] / ASPECT, half[1]) * np.array([ASPECT, 1])
-    (left, bottom), (right, top) = centre - half, centre + half
-    return (left, right, bottom, top), equal
+    return window_around(centre, half), equal
 
 
 def boundary_plot(shown: Shown) -> Drawing:

@@ -6,7 +6,6 @@ from dataclasses import replace
 import numpy as np
 from bokeh.models import Plot
 
-from descentlab.app.experiment.problems import doubled_to_hold
 from descentlab.app.experiment.words import sig
 from descentlab.app.plots.drawing import Drawing, xy
 from descentlab.app.plots.error_surface import bare_surface, half_sides, lowest
@@ -17,6 +16,7 @@ from descentlab.app.plots.shown import Shown
 from descentlab.core.arrays import Floats
 from descentlab.core.batches import Batch, batches
 from descentlab.core.descent import final_weights
+from descentlab.core.surfaces import window_around
 
 RUNS = 40
 
@@ -50,7 +50,7 @@ def end_points(shown: Shown) -> Floats:
 def cloud_plot(shown: Shown) -> Drawing:
     problem = shown.result.data
     # A close-up that stays fixed, so that the cloud is seen to shrink.
-    window = doubled_to_hold(lowest(problem), half_sides(problem) / 6, lowest(problem))
+    window = window_around(lowest(problem), half_sides(problem) / 8)
     drawing, ends = bare_surface(problem, window), end_points(shown)
     inside = Frame(window).holds(ends)
     drawing.figure = cloud_figure

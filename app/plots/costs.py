@@ -26,7 +26,7 @@ def cost_figure() -> Plot:
             "closed form": {"color": BLUE, "line_dash": "dashed"},
             "descent": {"color": ORANGE},
         }
-        line = hv.Curve([(1, 1)])
+        line = hv.Curve([(1, 1), (2, 2)])
         return {
             k: line.clone().opts(line_width=2.5, backend="bokeh", **v) for k, v in styles.items()
         }
@@ -47,10 +47,10 @@ def cost_plot(shown: Shown, along: str, what: str, counts: dict[str, Count], top
     )
     drawing = Drawing(
         cost_figure,
-        (low, high, 10, top),
+        (low, high, 1, top),
         (NAMES[along], what),
         f"{what.capitalize()} against {NAMES[along]}. At {here:,}: {', '.join(now)}.",
-        {"here": {"x": [here, here], "y": [10, top]}},
+        {"here": {"x": [here, here], "y": [1, top]}},
         note="Counts, not timings",
     )
     spots = {"closed form": (55, BLUE), "descent": (8, ORANGE), "one step": (45, MUTED)}
@@ -78,8 +78,11 @@ def operations_plot(shown: Shown, along: str = "features") -> Drawing:
 
 
 def memory_plot(shown: Shown) -> Drawing:
+    def extra(total: Count) -> Count:
+        return lambda rows, features: total(rows, features) - cost.data_memory(rows, features)
+
     counts: dict[str, Count] = {
-        "closed form": cost.closed_form_memory,
-        "descent": cost.descent_memory,
+        "closed form": extra(cost.closed_form_memory),
+        "descent": extra(cost.descent_memory),
     }
-    return cost_plot(shown, "features", "numbers stored", counts, 1e16)
+    return cost_plot(shown, "features", "numbers stored besides the data", counts, 1e13)

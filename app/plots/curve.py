@@ -14,6 +14,7 @@ from descentlab.core.arrays import Floats
 
 def curve_figure(log_y: bool) -> Plot:
     figure = Figure(log_y=log_y)
+    figure.plot.left[0].ticker.desired_num_ticks = 3
     figure.segments("cursor", MUTED, line_alpha=0.6)
     figure.other_runs()
     figure.line("curve", ORANGE, 2.2)
@@ -101,8 +102,8 @@ def log_range(shown: Shown, values: Floats) -> tuple[float, float]:
     """Decades set by the start alone, so that the axis holds still while the rate is dragged."""
     problem = shown.result.problem
     ordinary = 1e-3 if isinstance(problem, SurfaceProblem) else problem.ordinary_loss / 100
-    top = np.ceil(np.log10(max(values[0], ordinary))) + 1.3
+    top = np.ceil(np.log10(max(values[0], ordinary))) + 1.5
     exact_bowl = shown.settings.lab == "regression" and shown.settings.loss == "squared"
     deep = not shown.result.is_stochastic and (exact_bowl or isinstance(problem, SurfaceProblem))
-    decades = 12 if deep else 5 if shown.settings.lab == "stopping" else 7
+    decades = 18 if deep else 5 if shown.settings.lab == "stopping" else 7
     return float(10 ** (top - decades)), float(10**top)

@@ -18,8 +18,6 @@ def projection_figure() -> models.Plot:
         figure.add(name, bars, "left", "right", "top")
     figure.line("floor", MUTED, 1)
     figure.segments("threshold", INK, 2.5)
-    # One class hangs below the axis, so that position tells them apart as well as colour.
-    figure.plot.left[0].formatter = models.NumeralTickFormatter(format="(0[.]0)")
     return figure.finished()
 
 
@@ -39,10 +37,11 @@ def projection_plot(shown: Shown) -> Drawing:
     at_cut = PerFrame(cut, index)
     negative, positive = problem.rows.classes or ("−1", "+1")
     bins = {"left": edges[:-1], "right": edges[1:]}
+    # One class hangs below the axis, so that position tells them apart as well as colour.
     return Drawing(
         projection_figure,
         (edges[0], edges[-1], -tallest, tallest),
-        ("distance along w:  w·x / |w|", "rows"),
+        ("distance along w:  w·x / |w|", "rows, one class hanging down"),
         words(
             "Histograms of each class projected on w at step {t:d}. The threshold is at {cut}, "
             "and {wrong:d} rows are on its wrong side.",

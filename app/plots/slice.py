@@ -8,7 +8,7 @@ from descentlab.app.plots.drawing import Drawing
 from descentlab.app.plots.paths import draw_path, path_figure
 from descentlab.app.plots.shown import Shown
 from descentlab.core.objectives import DataObjective
-from descentlab.core.surfaces import grid, slice_through
+from descentlab.core.surfaces import grid, slice_through, window_around
 
 
 def slice_plot(shown: Shown) -> Drawing:
@@ -17,8 +17,7 @@ def slice_plot(shown: Shown) -> Drawing:
     places = plane.coordinates(weights)
     centre = (places.min(axis=0) + places.max(axis=0)) / 2
     half = (0.75 * (np.ptp(places, axis=0) / (ASPECT, 1)).max() or 1) * np.array([ASPECT, 1])
-    (left, bottom), (right, top) = centre - half, centre + half
-    window = (left, right, bottom, top)
+    window = window_around(centre, half)
     # On the plane the model has three weights: one for each axis, and 1 for the origin.
     design = objective.design @ np.vstack([plane.axes, plane.origin]).T
     flat = DataObjective(design, objective.targets, objective.loss, objective.reduction)

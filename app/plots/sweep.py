@@ -26,7 +26,7 @@ def sweep_figure() -> Plot:
         return {
             "right": hv.Rectangles([(1, 1, 2, 2)]).opts(color=BLUE, **band),
             "large": hv.Rectangles([(1, 1, 2, 2)]).opts(color=ORANGE, **band),
-            "errors": hv.Curve([(1, 1)]).opts(color=INK, line_width=2, backend="bokeh"),
+            "errors": hv.Curve([(1, 1), (2, 2)]).opts(color=INK, line_width=2, backend="bokeh"),
         }
 
     figure = holoviews_figure(compose, logx=True, logy=True)

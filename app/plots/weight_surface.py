@@ -2,12 +2,12 @@
 
 import numpy as np
 
-from descentlab.app.experiment.problems import ASPECT, doubled_to_hold
+from descentlab.app.experiment.problems import ASPECT
 from descentlab.app.plots.contours import contour_layers, drawn_objective
 from descentlab.app.plots.drawing import Drawing, PerFrame, picture, words
 from descentlab.app.plots.paths import draw_path, path_figure
 from descentlab.app.plots.shown import Shown
-from descentlab.core.surfaces import Window, grid
+from descentlab.core.surfaces import Window, grid, window_around
 
 MOST_BIASES = 9
 GRID = (43, 31)
@@ -21,9 +21,20 @@ def surface_at(shown: Shown, window: Window, bias: float) -> dict[str, np.ndarra
     return {"shade": layers["shade"]["image"].pixels, **layers["contours"]}
 
 
+def weight_window(shown: Shown) -> Window:
+    """The origin and the path, off centre towards the weights that work. It grows in jumps."""
+    objective = shown.result.data.objective
+    pull = objective.targets @ objective.design[:, :2]
+    towards, shape = 0.65 * pull / (np.linalg.norm(pull) or 1), np.array([ASPECT, 1])
+    places = shown.weights[:, :2]
+    # The view is size × (towards ± shape). This is the size that each place asks for.
+    needed = 1.1 * np.maximum(places / (towards + shape), places / (towards - shape)).max()
+    size = 1.5 ** np.ceil(np.log(needed or 1) / np.log(1.5))
+    return window_around(size * towards, size * shape)
+
+
 def weight_surface_plot(shown: Shown) -> Drawing:
-    furthest = np.abs(shown.weights[:, :2]).max(axis=0) * 1.2
-    window = doubled_to_hold(np.zeros(2), np.array([ASPECT, 1]) / 8, furthest)
+    window = weight_window(shown)
     # Each bias needs a surface of its own, so a long run uses the nearest of a few.
     bias = shown.weights[:, 2]
     biases = np.unique(bias.round(12))

@@ -57,12 +57,14 @@ export class Figure {
   // Some pixels of the dots and lines, which labels would rather not cover.
   #marks() {
     const { toPixels } = this, marks = [];
-    for (const [name, { data: { x, y } }] of this.#sources) {
+    for (const [name, { data }] of this.#sources) {
+      const arrow = data.x0?.length === 1;
+      const { x, y } = arrow ? { x: [data.x0[0], data.x1[0]], y: [data.y0[0], data.y1[0]] } : data;
       if (!x || BACKGROUND.test(name)) continue;
       const points = [];
       for (let i = 0; i < x.length; i += 1 + (i >> 5)) points.push(toPixels(x[i], y[i]));
       marks.push(...points);
-      if (!STROKES.test(name)) continue;
+      if (!arrow && !STROKES.test(name)) continue;
       points.slice(1, 12).forEach(([px, py], i) => {
         const [qx, qy] = points[i], pieces = Math.min(80, Math.hypot(px - qx, py - qy) / 16);
         for (let k = 1; k < pieces; k++) marks.push([qx + (px - qx) * k / pieces, qy + (py - qy) * k / pieces]);
