@@ -14,7 +14,6 @@ from descentlab.core.arrays import Floats
 
 def curve_figure(log_y: bool) -> Plot:
     figure = Figure(log_y=log_y)
-    figure.plot.left[0].ticker.desired_num_ticks = 3
     figure.segments("cursor", MUTED, line_alpha=0.6)
     figure.other_runs()
     figure.line("curve", ORANGE, 2.2)

@@ -87,7 +87,7 @@ def gallery_plot(shown: Shown) -> Drawing:
     five_of_each = np.concatenate([images[digits == digit][:5] for digit in range(5)])
     alt = "Five handwritten examples of each digit from 0 to 4, one digit to a row."
     layers = {"sheet": picture(sheet(five_of_each, 5, 5), (0.6, 5.6, 0, 5))}
-    return Drawing(sheet_figure, (0, 6.25, 0, 5), ("", ""), alt, layers, note="From MNIST")
+    return Drawing(sheet_figure, (-0.7, 6.2, 0, 5.5), ("", ""), alt, layers, note="From MNIST")
 
 
 def wrong_plot(shown: Shown) -> Drawing:
@@ -104,4 +104,4 @@ def wrong_plot(shown: Shown) -> Drawing:
     note = f"{len(wrong)} wrong at step {step:,}"
     layers = {"sheet": picture(sheet(design[some, :-1], 6, 4), (0, 6, 0, 4))}
     alt = f"The held-out digits that the final weights get wrong: {note}."
-    return Drawing(sheet_figure, (0, 6, -0.8, 4), ("", ""), alt, layers, captions, note)
+    return Drawing(sheet_figure, (0, 6, -0.3, 4.5), ("", ""), alt, layers, captions, note)

@@ -132,4 +132,5 @@ def style_axis(axis: Any) -> None:
         major_tick_out=0,
         minor_tick_out=0,
     )
-    axis.ticker.update(desired_num_ticks=5 if isinstance(axis, models.LinearAxis) else 4)
+    if isinstance(axis, models.LogAxis):  # Bokeh would crowd nine ticks onto any length of axis.
+        axis.update(ticker=models.FixedTicker(), formatter=models.LogTickFormatter())

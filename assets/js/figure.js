@@ -7,6 +7,16 @@ export const BORDER = { left: 62, right: 14, top: 6, bottom: 44 };
 const BACKGROUND = /contours|shade|labels|side$|future|steps/;
 const STROKES = /^(path|line|best|curve|tangent)$/;
 
+function logTicks(low, high, room) {
+  const first = Math.floor(Math.log10(low)), decades = Math.log10(high / low);
+  const stride = Math.ceil(decades / Math.max(2, Math.min(8, room)));
+  const powers = Array.from({ length: Math.ceil(decades) + 2 }, (_, i) => first + i);
+  const leads = decades < 2.5 ? [1, 2, 5] : [1];
+  return powers.filter((power) => power % stride === 0)
+    .flatMap((power) => leads.map((lead) => Number(`${lead}e${power}`)))
+    .filter((tick) => tick >= low && tick <= high);
+}
+
 export class Figure {
   #sources = new Map();
   #shown = new Map(); // For each layer, what it was last filled from, and at which position.
@@ -42,7 +52,11 @@ export class Figure {
     this.plot.y_range.setv({ start: bottom, end: top });
     [this.plot.below[0], this.plot.left[0]].forEach((axis, i) => {
       const text = axes[i].length > 40 ? `${axes[i].slice(0, 39)}…` : axes[i];
-      if (axis && axis.axis_label.text !== text) axis.axis_label = new axis.axis_label.constructor({ text });
+      if (!axis) return;
+      const room = (i ? this.size.height / 30 : this.size.width / 65) / this.look.scale;
+      if (axis.type === "LogAxis") axis.ticker.ticks = logTicks(...(i ? [bottom, top] : [left, right]), room);
+      else axis.ticker.desired_num_ticks = Math.max(3, Math.min(6, Math.floor(room)));
+      if (axis.axis_label.text !== text) axis.axis_label = new axis.axis_label.constructor({ text });
     });
   }
 

@@ -37,7 +37,7 @@ export class Slot {
   #fit() {
     if (!this.figure || !this.area.clientWidth) return;
     this.figure.resize(this.#size(this.figure.look));
-    this.drawAt(this.#position);
+    this.redraw();
   }
 
   async show(parts, look, position) {
