@@ -90,6 +90,8 @@ def learning_curve(shown: Shown) -> Drawing:
         if len(visible := line[(line[:, 1] >= low) & (line[:, 1] <= high)]):
             spot = np.searchsorted(visible[:, 0], visible[-1, 0] * place / (len(named) + 0.3))
             drawing.labels.append(Label(text, *visible[min(spot, len(visible) - 1)], colour))
+    if values[-1] > high:
+        drawing.labels.append(Label("off the scale", times[(values > high).argmax()], high, ORANGE))
     if shown.settings.pocket and name == "mistakes":
         fewest = np.minimum.accumulate(shown.trace.readings["mistakes"])[shown.steps]
         drawing.layers["pocket"] = {"x": times, "y": fewest}
@@ -101,8 +103,8 @@ def log_range(shown: Shown, values: Floats) -> tuple[float, float]:
     """Decades set by the start alone, so that the axis holds still while the rate is dragged."""
     problem = shown.result.problem
     ordinary = 1e-3 if isinstance(problem, SurfaceProblem) else problem.ordinary_loss / 100
-    top = np.ceil(np.log10(max(values[0], ordinary))) + 1.5
+    first = np.ceil(np.log10(max(values[0], ordinary)))
     exact_bowl = shown.settings.lab == "regression" and shown.settings.loss == "squared"
     deep = not shown.result.is_stochastic and (exact_bowl or isinstance(problem, SurfaceProblem))
-    decades = 18 if deep else 5 if shown.settings.lab == "stopping" else 7
-    return float(10 ** (top - decades)), float(10**top)
+    below, above = (14, 4.5) if deep else (3.5 if shown.settings.lab == "stopping" else 5.5, 1.5)
+    return float(10 ** (first - below)), float(10 ** (first + above))

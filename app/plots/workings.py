@@ -92,7 +92,7 @@ def perceptron_rule(shown: Shown) -> list[str | Words]:
     margin = y * np.einsum("ij,ij->i", objective.design[rows], trace.path[t])
     mistake = trace.workings["g"][t, -1] != 0
     look = "Row {row:d}:  y(w·x + b) = {margin}"
-    looks = [f"{look} > 0, so nothing changes", f"{look} ≤ 0: a mistake, so w ← w + ηyx"]
+    looks = [f"{look} > 0: no change", f"{look} ≤ 0: w ← w + ηyx"]
     lines: list[str | Words] = [Words(looks, {"row": rows + 1, "margin": margin}, mistake)]
     for i in featured_weights(shown):
         values = {"w": trace.path[t, i], "new": trace.path[t + 1, i], "y": y}

@@ -27,13 +27,13 @@ export function placeLabels(labels, position, { toPixels, width, height, marks }
   for (const { label, x, y, dot } of anchored) {
     const text = spoken(label.text, Math.floor(position));
     const w = (ruler.measureText(text).width / 2 + 2) * look.scale, h = 9 * look.scale;
-    const spots = [1, 2.6].flatMap((distance) => SIDES.map(([across, down]) => ({
+    const spots = [1, 2.6, 4.2].flatMap((distance) => SIDES.map(([across, down]) => ({
       x: dot.x + across * (w + dot.w * distance + 2), y: dot.y + down * (h + dot.h * distance + 1), w, h,
     })));
     const clash = (box) => 3 * (4 * w * h - overlap(box, frame))
       + taken.reduce((sum, other) => sum + overlap(box, other), 0);
     const hides = (box) => marks.filter(([px, py]) => Math.abs(px - box.x) < w + 3 && Math.abs(py - box.y) < h + 3).length;
-    const costs = spots.map((box, place) => clash(box) + 12 * Math.min(hides(box), 6) + (place < SIDES.length ? 0 : 14));
+    const costs = spots.map((box, place) => clash(box) + 12 * Math.min(hides(box), 6) + 9 * Math.floor(place / SIDES.length));
     const best = spots[costs.findIndex((cost) => cost < Math.min(...costs) + 0.01)];
     if (clash(best) > w * h) continue; // No label is better than one that cannot be read.
     taken.push(best);
