@@ -58,7 +58,7 @@ def projection_plot(shown: Shown) -> Drawing:
         [
             Label("threshold −b/|w|", at_cut, -0.9 * tallest),
             Label(f"class {positive}", 0.9 * edges[-1], 0.85 * tallest, ORANGE),
-            Label(f"class {negative}", 0.9 * edges[0], -0.7 * tallest, BLUE),
+            Label(f"class {negative}", 0.9 * edges[0], 0.85 * tallest, BLUE),
         ],
         note=shown.sample_note,
     )
