@@ -1,0 +1,1 @@
+"""The lab's speed, measured beside a baseline. docs/performance.md gives the methods."""
