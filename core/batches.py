@@ -46,6 +46,6 @@ def steps_per_epoch(n: int, size: int) -> int:
 def rows_seen(steps: NDArray[Any], order: str, n: int, size: int) -> NDArray[Any]:
     """How many rows have been looked at after each number of steps."""
     if order == "random":
-        return steps * size
+        return np.asarray(steps * size)
     epochs, extra_steps = np.divmod(steps, steps_per_epoch(n, size))
     return np.asarray(epochs * n + extra_steps * size)

@@ -3,6 +3,7 @@
 from collections.abc import Callable, Iterator, Mapping
 from dataclasses import dataclass, field
 from itertools import islice, repeat
+from typing import Any
 
 import numpy as np
 
@@ -14,7 +15,7 @@ from descentlab.core.optimisers import State, Update, gd
 from descentlab.core.stopping import Rule
 from descentlab.core.trace import Trace
 
-Step = tuple[Floats, dict[str, Floats]]  # The new weights, and the workings that gave them.
+Step = tuple[Floats, dict[str, Any]]  # The new weights, and the workings that gave them.
 
 
 @dataclass(frozen=True, eq=False)

@@ -15,7 +15,8 @@ def flat(f: Floats, y: Floats) -> Floats:
 
 
 def sigmoid(z: Floats) -> Floats:
-    return 1 / (1 + np.exp(np.minimum(-z, 700)))  # exp(710) would overflow.
+    odds_against: Floats = np.exp(np.minimum(-z, 700))  # exp(710) would overflow.
+    return 1 / (1 + odds_against)
 
 
 @dataclass(frozen=True)
@@ -47,7 +48,7 @@ LOSSES = {
     "huber": Loss(
         value=lambda f, y: np.where(np.abs(y - f) < 1, (y - f) ** 2 / 2, np.abs(y - f) - 0.5),
         slope=lambda f, y: -np.clip(y - f, -1, 1),
-        curvature=lambda f, y: 1.0 * (np.abs(y - f) < 1),
+        curvature=lambda f, y: (np.abs(y - f) < 1).astype(float),
         max_curvature=1,
         term="clip(y − f)",
     ),

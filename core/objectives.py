@@ -5,13 +5,13 @@ Weights have the shape (..., d). Any leading axes are separate runs, or the poin
 
 from collections.abc import Callable
 from dataclasses import dataclass
-from functools import cached_property
 from typing import Protocol
 
 import numpy as np
 
 from descentlab.core.arrays import Floats
 from descentlab.core.batches import Batch
+from descentlab.core.caching import cached_property
 from descentlab.core.interrupts import checkpoint
 from descentlab.core.losses import LOSSES, Loss
 
@@ -37,12 +37,14 @@ class DataObjective:
     def gradient(self, w: Floats, batch: Batch = None) -> Floats:
         x, y = self.rows(batch)
         slopes = self.loss.slope(predict(x, w), y)
-        return self.reduction(y.shape[-1]) * (slopes[..., None, :] @ x)[..., 0, :]
+        total: Floats = (slopes[..., None, :] @ x)[..., 0, :]
+        return self.reduction(y.shape[-1]) * total
 
     def hessian(self, w: Floats, batch: Batch = None) -> Floats:
         x, y = self.rows(batch)
         curvatures = self.loss.curvature(predict(x, w), y)
-        return self.reduction(y.shape[-1]) * (x.mT * curvatures[..., None, :]) @ x
+        total: Floats = (x.mT * curvatures[..., None, :]) @ x
+        return self.reduction(y.shape[-1]) * total
 
     def row_gradients(self, w: Floats) -> Floats:
         """The gradient of each row's own loss, with the shape (..., rows, d)."""
@@ -50,7 +52,7 @@ class DataObjective:
 
     def mistakes(self, w: Floats) -> Floats:
         """How many rows are on the wrong side of the boundary, or on it."""
-        return self._total(lambda f, y: 1.0 * (y * f <= 0), w)
+        return self._total(lambda f, y: (y * f <= 0).astype(float), w)
 
     def rows(self, batch: Batch) -> tuple[Floats, Floats]:
         if batch is None:
@@ -72,7 +74,7 @@ class LeastSquares(DataObjective):
         """
         if len(self.targets) <= 100:  # Few already, and sums done by hand then match exactly.
             return self.design, self.targets
-        r = np.linalg.qr(np.column_stack([self.design, self.targets]), mode="r")
+        r = np.asarray(np.linalg.qr(np.column_stack([self.design, self.targets]), mode="r"))
         return r[:, :-1], r[:, -1]
 
     def value(self, w: Floats) -> Floats:
@@ -82,13 +84,15 @@ class LeastSquares(DataObjective):
         if batch is not None:
             return super().gradient(w, batch)
         x, y = self.summary
-        return -2 * self.reduction(len(self.targets)) * ((y - w @ x.T) @ x)
+        total: Floats = (y - w @ x.T) @ x
+        return -2 * self.reduction(len(self.targets)) * total
 
     def hessian(self, w: Floats, batch: Batch = None) -> Floats:
         if batch is not None:
             return super().hessian(w, batch)
         x, _ = self.summary
-        return 2 * self.reduction(len(self.targets)) * x.T @ x
+        total: Floats = x.T @ x
+        return 2 * self.reduction(len(self.targets)) * total
 
     def excess(self, w: Floats, minimum: Floats) -> Floats:
         """E(w) - E(minimum), without the digits that the subtraction would lose."""
@@ -106,7 +110,8 @@ def data_objective(
 
 def predict(design: Floats, w: Floats) -> Floats:
     """design @ w, where each run may have its own weights and its own rows."""
-    return (design @ w[..., None])[..., 0]
+    columns: Floats = design @ w[..., None]
+    return columns[..., 0]
 
 
 def sum_over_rows(

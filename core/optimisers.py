@@ -65,7 +65,7 @@ def newton(w: Floats, g: Floats, lr: Rate, state: State) -> Floats:
     hessian = state.objective.hessian(w, state.batch)
     hessian = np.where(np.isfinite(hessian), hessian, 0)  # pinv cannot take inf or nan.
     state.v = (np.linalg.pinv(hessian) @ g[..., None])[..., 0]
-    return w - lr * state.v
+    return np.asarray(w - lr * state.v)
 
 
 def coordinate(w: Floats, g: Floats, lr: Rate, state: State) -> Floats:

@@ -2,7 +2,6 @@
 
 from collections.abc import Callable, Hashable
 from dataclasses import dataclass, field
-from functools import cached_property
 from typing import Any, TypeVar
 
 import numpy as np
@@ -13,6 +12,7 @@ from descentlab.app.experiment.settings import Settings
 from descentlab.app.experiment.tables import Selection, Table
 from descentlab.app.experiment.words import listed, quoted
 from descentlab.core.arrays import Floats, Ints
+from descentlab.core.caching import cached_property
 from descentlab.core.curvature import Bowl, bowl_of
 from descentlab.core.data import hold_out
 from descentlab.core.formula import FormulaError, parse
@@ -189,6 +189,7 @@ class SurfaceProblem(Remembering):
         )
 
     @cached_property
+    @np.errstate(all="ignore")
     def usual_start(self) -> Floats:
         """A start for a typed formula: as near to a fixed spot as the formula is defined."""
         wanted = np.array([-3.0, 2.0])[: len(self.names)]
@@ -196,10 +197,10 @@ class SurfaceProblem(Remembering):
         defined = np.isfinite(heights) & np.isfinite(self.objective.gradient(points)).all(axis=-1)
         if not defined.any():
             raise BadInput("surface is not defined anywhere in view: give a start.", "surface")
-        if np.isfinite([self.objective.value(wanted), *self.objective.gradient(wanted)]).all():
+        if np.isfinite(self.objective.value(wanted) + self.objective.gradient(wanted)).all():
             return wanted
-        inside: Floats = points[defined]
-        return inside[len(inside) // 3]  # The very middle is often a level point.
+        inside = points[defined]
+        return np.asarray(inside[len(inside) // 3])  # The very middle is often a level point.
 
 
 Problem = DataProblem | SurfaceProblem

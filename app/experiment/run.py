@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Iterator, Mapping
 from dataclasses import dataclass, replace
-from functools import cached_property, lru_cache, partial
+from functools import lru_cache, partial
 from itertools import repeat
 
 import numpy as np
@@ -18,6 +18,7 @@ from descentlab.app.experiment.work import most_steps, require_affordable
 from descentlab.core import stopping
 from descentlab.core.arrays import Floats
 from descentlab.core.batches import Batch, batches, steps_per_epoch
+from descentlab.core.caching import cached_property
 from descentlab.core.descent import Descent, descend
 from descentlab.core.landscapes import gradient_noise
 from descentlab.core.objectives import LeastSquares

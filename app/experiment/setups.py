@@ -71,7 +71,7 @@ def digits_defaults(given: Values) -> Values:
     rule = {"loss": "perceptron", "reduce": "mean", "lr": 0.1, "batch": 1}
     # With the perceptron loss a run ends by itself, and every pair needs under 2,000 steps.
     steps = 2000 if given.get("loss", "perceptron") == "perceptron" else 1000
-    return rule | {"steps": steps, "classes": ("2", "3")}
+    return rule | {"steps": steps, "classes": ("3", "4")}
 
 
 def surface_defaults(terrains: dict[str, Terrain], **others: Any) -> Callable[[Values], Values]:

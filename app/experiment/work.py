@@ -37,6 +37,7 @@ def work_on_rows(settings: Settings, problem: DataProblem, second_order: bool) -
     passes = 1 + (3 if settings.stop == "gradient" else 0)
     if batch < n and settings.loss != "perceptron":
         passes += 3 if second_order else 1
+        step += STEP_OVERHEAD
     return step + passes * n * one_row
 
 

@@ -1,7 +1,6 @@
 """What lies around a run on a landscape, and the changes that might get it to the bottom."""
 
 from collections.abc import Iterator
-from functools import cached_property
 
 import numpy as np
 
@@ -9,6 +8,7 @@ from descentlab.app.experiment.links import Query
 from descentlab.app.experiment.run import Result
 from descentlab.app.experiment.words import exact, rounded_down, sig
 from descentlab.core.arrays import Floats
+from descentlab.core.caching import cached_property
 from descentlab.core.landscapes import Ground, ground_at, is_pole, slide_down
 from descentlab.core.optimisers import OPTIMISERS
 

@@ -62,9 +62,9 @@ class Search:
             return Cure.NONE, 0
         per_step = work_per_step(run.settings, run.problem)
         if run.settings not in self.tried and run.settings.steps * per_step <= self.budget:
-            # Finding a new problem's minimum can cost as much as a few hundred steps.
-            is_new = run.problem is not self.result.problem
-            self.budget -= (run.trace.steps + 200 * is_new) * per_step
+            # Finding a new problem's minimum can cost as much as a hundred steps.
+            is_new = all(run.settings.problem_only() != s.problem_only() for s in self.tried)
+            self.budget -= (run.trace.steps + 100 * is_new) * per_step
             self.tried[run.settings] = self.grade(run), run.trace.steps
         return self.tried.get(run.settings, (Cure.NONE, 0))
 

@@ -1,0 +1,45 @@
+"""`descentlab run`, in a process of its own."""
+
+import json
+import subprocess
+import sys
+
+import pytest
+
+PROGRAM = """
+import sys
+from descentlab.app.cli import main
+status = main(sys.argv[1:])
+heavy = {"panel", "bokeh", "holoviews"} & sys.modules.keys()
+sys.exit(f"imported {heavy}" if heavy else status)
+"""
+
+
+def run(*args):
+    command = [sys.executable, "-c", PROGRAM, "run", *args]
+    return subprocess.run(command, capture_output=True, encoding="utf-8", check=False)
+
+
+def test_a_diverging_run_succeeds_without_panel_or_bokeh():
+    done = run("lr=1000000", "--json")
+    assert (done.returncode, done.stderr) == (0, "")
+    found = json.loads(done.stdout, parse_constant=pytest.fail)
+    assert (found["stopped_by"], found["verdict"]["kind"]) == ("overflow", "diverging")
+
+
+def test_a_file_gives_a_summary(tmp_path):
+    (tmp_path / "rows.csv").write_text("year,price\n2000,1\n2010,21\n2020,41\n2030,NA\n")
+    done = run("", "--data", str(tmp_path / "rows.csv"))
+    assert done.returncode == 0
+    assert "m = 2, c = −3999" in done.stdout
+    assert "3 used, 1 left out" in done.stdout
+
+
+@pytest.mark.parametrize(
+    ("args", "named"), [(["lr=fast"], "lr"), (["", "--data", "absent.csv"], "absent.csv")]
+)
+def test_bad_input_exits_2_with_one_line(args, named):
+    done = run(*args)
+    assert (done.returncode, done.stdout) == (2, "")
+    assert named in done.stderr
+    assert len(done.stderr.splitlines()) == 1
