@@ -6,8 +6,8 @@ import platform
 from importlib import import_module
 from importlib.metadata import version
 
-USUAL = ("slider", "playback")
-SECTIONS = (*USUAL,)
+USUAL = ("slider", "cpu", "first-load", "playback", "growth", "hall", "hog", "churn")
+SECTIONS = (*USUAL, "largest")
 
 parser = argparse.ArgumentParser(prog="python -m benchmarks")
 parser.add_argument("sections", nargs="*", metavar="SECTION", help=", ".join(SECTIONS))

@@ -1,0 +1,105 @@
+"""A student at the lab or at the baseline. With one seed, both make the same changes."""
+
+import asyncio
+import json
+import math
+import re
+from abc import ABC, abstractmethod
+from random import Random
+from typing import Any
+from urllib.parse import urlencode
+
+from benchmarks.servers import Server
+from benchmarks.wire import Tab, as_map
+
+REST = 0.15  # As in assets/js/verdict.js.
+
+
+class Student(ABC):
+    def __init__(self, server: Server, seed: int = 0) -> None:
+        self.tab, self.random = Tab(server.url), Random(seed)
+        self.values: dict[str, float] = {"lr": 0.01, "batch": 20, "slope": 0, "noise": 0.5}
+
+    async def change(self, key: str | None = None) -> None:
+        """Move one slider, and wait for the new plots."""
+        key = key or self.random.choice(list(self.values))
+        self.values[key] = {
+            "lr": 10 ** self.random.uniform(-3.5, -1.3),  # From too slow to diverging.
+            "batch": self.random.choice([n for n in range(1, 21) if n != self.values["batch"]]),
+            "slope": self.random.uniform(-2, 4),
+            "noise": self.random.uniform(0, 3),
+        }[key]
+        await self.send_change(key)
+
+    @abstractmethod
+    async def arrive(self, with_files: bool = True) -> None:
+        """Open the page, and wait for the first plots."""
+
+    @abstractmethod
+    async def send_change(self, key: str) -> None: ...
+
+    @abstractmethod
+    async def rest(self) -> None:
+        """What the page does by itself when a slider stops."""
+
+
+class AtLab(Student):
+    model = query = ""
+    curable = False
+
+    async def arrive(self, with_files: bool = True) -> None:
+        self.model = json.loads(await self.tab.open(with_files))["doc"]["roots"][0]["id"]
+        await self.show("")
+
+    async def send_change(self, key: str) -> None:
+        lr, batch, slope, noise = self.values.values()
+        await self.show(
+            urlencode({"lr": lr, "batch": batch, "start": f"{slope},-5", "noise": noise})
+        )
+
+    async def show(self, query: str) -> None:
+        self.query = query
+        if notices := (await self.ask("show"))["notices"]:
+            raise ValueError(f"{query} was refused: {notices[0]}")
+
+    async def rest(self) -> None:
+        if self.curable:
+            await asyncio.sleep(REST)
+            await self.ask("fix")
+
+    async def ask(self, kind: str, **more: str) -> Any:
+        request = {"id": str(next(self.tab.ids)), "kind": kind, "query": self.query, **more}
+        self.tab.send_event("data_event", model={"id": self.model}, data=as_map(request))
+        while True:
+            for event in json.loads(await self.tab.receive("PATCH-DOC"))["events"]:
+                message = dict(dict(event["msg_data"]["values"]["entries"])["data"]["entries"])
+                if message["id"] == request["id"] and "json" in message:
+                    return self.take(json.loads(message["json"]))
+
+    def take(self, answer: Any) -> Any:
+        if "error" in answer["reply"]:
+            raise ValueError(answer["reply"]["error"])
+        if verdict := answer.get("changed", {}).get("verdict"):
+            self.curable = verdict["curable"]
+        return answer["reply"]
+
+
+class AtBaseline(Student):
+    async def arrive(self, with_files: bool = True) -> None:
+        document = await self.tab.open(with_files)
+        ids = re.findall(r'"name":\s*"Slider",\s*"id":\s*"([^"]+)"', document)
+        self.sliders = dict(zip(("lr", "batch", "slope", "b", "noise", "n"), ids, strict=True))
+
+    async def send_change(self, key: str) -> None:
+        value = math.log10(self.values[key]) if key == "lr" else self.values[key]
+        change = {"model": {"id": self.sliders[key]}, "attr": "value", "new": value}
+        self.tab.send("PATCH-DOC", {"events": [{"kind": "ModelChanged", **change}]})
+        while '"error"' not in await self.tab.receive("PATCH-DOC"):  # The learning curve's column.
+            pass
+
+    async def rest(self) -> None:
+        """The baseline has no verdict, and so no fix to look for."""
+
+
+def student(server: Server, seed: int = 0) -> Student:
+    return (AtBaseline if server.name == "baseline" else AtLab)(server, seed)
