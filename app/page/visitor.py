@@ -11,7 +11,7 @@ from descentlab.app.experiment.errors import BadInput
 from descentlab.app.experiment.links import FOREIGN, Query, read_link
 from descentlab.app.experiment.run import Bench
 from descentlab.app.experiment.settings import SETTINGS
-from descentlab.app.experiment.setups import SETUPS
+from descentlab.app.experiment.setups import SETUPS, unknown_key
 from descentlab.app.experiment.tables import MAX_BYTES, read_table
 from descentlab.app.experiment.verdicts import find_fix, judge
 from descentlab.app.exports import export
@@ -66,33 +66,35 @@ class Visitor:
 
     def show(self, query: Query, bench: Bench) -> Answer:
         """Apply as much of the query as can be, with a notice for each key that cannot."""
-        query = {k: v for k, v in query.items() if k in SETTINGS or not FOREIGN.fullmatch(k)}
-        notices: list[str] = []
+        unknown = [key for key in query if key not in SETTINGS and not FOREIGN.fullmatch(key)]
+        notices = [str(unknown_key(key)) for key in unknown[:MOST_NOTICES]]
+        query = {key: value for key, value in query.items() if key in SETTINGS}
         while True:
             try:
                 parts = self.parts(query, bench)
-                return Answer({"query": query, "notices": notices}, parts, query, bench)
             except BadInput as error:
-                notices += [str(error)] * (
-                    str(error) not in notices and len(notices) < MOST_NOTICES
-                )
+                if not query:
+                    raise
+                notices.append(str(error))
                 query = self.retreat(query, error)
+            else:
+                notices = list(dict.fromkeys(notices))[:MOST_NOTICES]
+                return Answer({"query": query, "notices": notices}, parts, query, bench)
 
     def retreat(self, query: Query, error: BadInput) -> Query:
-        """A query nearer to one that works: the bad key goes back to what it was, or goes."""
-        key, earlier = error.key, self.query
-        same_lab = query.get("lab") == earlier.get("lab")
-        if key in earlier and key in query and earlier[key] != query[key] and same_lab:
-            return query | {key: earlier[key]}
-        if key in query and (key not in earlier or not same_lab or key in ("view", "got", "keep")):
-            return {name: value for name, value in query.items() if name != key}
-        if earlier and query != earlier and error.key not in query:
-            return earlier
-        if key in query:
-            return {name: value for name, value in query.items() if name != key}
-        if not query:
-            raise error
-        return dict(list(query.items())[:-1])
+        """Undo the change to the key at fault or, if it has not changed, drop it.
+
+        Each call leaves fewer changes, or else fewer keys, so retreating comes to an end.
+        """
+        earlier = self.query if query.get("lab") == self.query.get("lab") else {}
+        changed = [key for key in query if query[key] != earlier.get(key)]
+        # An error may name a default, or nothing. The latest change is then the likeliest cause.
+        key = error.key if error.key in query else (changed or list(query))[-1]
+        rest = {name: value for name, value in query.items() if name != key}
+        if key not in changed:
+            return rest
+        undone = (key, *SETTINGS[key].resets)  # The page dropped these when the key changed.
+        return {name: earlier[name] for name in undone if name in earlier} | rest
 
     def parts(self, query: Query, bench: Bench) -> Parts:
         full, lesson = with_lesson(query)
@@ -113,8 +115,8 @@ class Visitor:
         except ValueError:
             raise BadInput("The file did not arrive whole. Try again.") from None
         answer = self.show(query | {"data": "file"}, bench)
-        if not answer.query or answer.query.get("data") != "file" or answer.query is self.query:
-            raise BadInput(answer.reply["notices"][0])
+        if not answer.query or answer.query.get("data") != "file":
+            raise BadInput(answer.reply["notices"][-1])
         return answer
 
     def commit(self, answer: Answer) -> str:

@@ -10,7 +10,11 @@ export function queryText(query) {
   return Object.entries(query).map(([key, value]) => `${readable(key)}=${readable(value)}`).join("&");
 }
 
-const addressOf = (query) => `${location.pathname}?${queryText(query)}`.replace(/\?$/, "");
+// As the browser itself spells it, so that it can be compared with the address bar.
+function addressOf(query) {
+  const { pathname, search } = Object.assign(new URL(location.href), { search: queryText(query) });
+  return pathname + search;
+}
 
 export function writeAddress(query) {
   waiting = query;

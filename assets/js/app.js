@@ -83,6 +83,12 @@ export class App {
     const answer = await this.channel.ask({ kind: "show", query: queryText(query) });
     if (!answer) return [];
     const notices = answer.reply.notices ?? [answer.reply.error];
+    // A link that fails outright has no earlier screen to fall back on, so the defaults stand in.
+    if (answer.reply.error && !this.parts.size && queryText(query)) {
+      await this.show({});
+      showNotices(notices);
+      return notices;
+    }
     if (version === this.version) showNotices(quietly ? [] : notices);
     await this.#take(answer, version);
     return notices;
@@ -96,6 +102,7 @@ export class App {
     const answer = await this.channel.ask({ kind: "upload", query: queryText(query), file });
     if (answer.reply.error) return answer.reply.error;
     showNotices(answer.reply.notices);
+    this.#hold(answer.reply.query);
     await this.#take(answer, ++this.version);
   }
 

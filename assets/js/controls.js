@@ -33,12 +33,15 @@ const WIDGETS = {
     const [element, name] = labelled(input);
     let typed = false;
     input.oninput = () => { typed = true; };
-    input.onchange = () => send(input.value.trim());
+    input.onchange = () => {
+      // A refused formula stays in the box, to be mended. A short value goes back to what it was.
+      typed = element.classList.contains("wide");
+      send(input.value.trim());
+    };
     let shown;
     return { element, update({ label, text, wide }) {
       setText(name, label);
       element.classList.toggle("wide", Boolean(wide));
-      // A refused formula stays in the box, to be mended.
       if (text !== shown || !typed) input.value = text;
       typed &&= text === shown;
       shown = text;

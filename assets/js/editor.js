@@ -11,6 +11,7 @@ function tidy(value, span) {
 
 export class PointEditor {
   active = false;
+  #unanswered = null; // The rows last sent, until the server has drawn them.
 
   constructor(slot, app, pointer) {
     Object.assign(this, { slot, app, pointer });
@@ -41,17 +42,20 @@ export class PointEditor {
   }
 
   #rows() {
+    if (this.#unanswered) return structuredClone(this.#unanswered);
     const { rows } = this.slot.editable, [count, width] = rows.dims;
     return Array.from({ length: count }, (_, i) => [...rows.subarray(i * width, (i + 1) * width)]);
   }
 
-  #send(rows) {
+  async #send(rows) {
     const { classes, pinned } = this.slot.editable, [left, right, bottom, top] = this.slot.drawing.window;
     const names = classes?.some((name) => /[,;\n]/.test(name)) ? ["-1", "1"] : classes;
     const cells = ([x, y, sign]) =>
       [tidy(x, right - left), tidy(y, top - bottom), ...(names ? [names[(sign + 1) / 2]] : [])];
     const points = rows.map((row) => cells(row).join(",")).join(";");
-    this.app.apply({ ...pinned, points, data: null, classes: names?.join(",") ?? null });
+    const sent = this.#unanswered = [...rows];
+    await this.app.apply({ ...pinned, points, data: null, classes: names?.join(",") ?? null });
+    if (this.#unanswered === sent) this.#unanswered = null;
   }
 
   press(event) {
