@@ -1,4 +1,50 @@
-BIN = .venv/bin
+# For example: make serve ARGS=--room, or make test PYTHON=python3.13 VENV=.venv-3.13
+PYTHON ?= python3
+VENV ?= .venv
+BIN = $(VENV)/bin
+INSTALL = $(BIN)/python -m pip install --quiet --constraint constraints.txt --editable
+
+.PHONY: serve test lint bench pictures browser nginx
+
+serve: $(VENV)/.lab
+	$(BIN)/descentlab serve $(ARGS)
+
+test: nginx browser
+	$(BIN)/python -m pytest --numprocesses 2 --dist loadfile $(ARGS)
+
+lint: $(VENV)/.tools build/lint/descentlab
+	$(BIN)/ruff check .
+	$(BIN)/ruff format --check .
+	$(BIN)/mypy
+	PYTHONPATH=build/lint $(BIN)/lint-imports --no-cache --no-logo
+
+bench: browser
+	$(BIN)/python -m benchmarks $(ARGS)
+
+pictures: browser
+	$(BIN)/python docs/make_pictures.py
+
+browser: $(VENV)/.tools
+	@test -n "$$CHROMIUM" || command -v chromium >/dev/null || $(BIN)/playwright install chromium || { \
+	  echo "No browser was found, and Playwright could not fetch one. Install Chromium"; \
+	  echo "(apt install chromium), or set CHROMIUM to the path of Chrome or Chromium."; exit 1; }
+
+nginx:
+	@PATH="$$PATH:/usr/sbin" command -v nginx >/dev/null || { \
+	  echo "The proxy tests need nginx: apt install nginx, or brew install nginx."; exit 1; }
+
+$(BIN)/pip:
+	@$(PYTHON) -c 'import sys; sys.exit(sys.version_info < (3, 11))' || { \
+	  echo "Python 3.11 or later is needed. Name it like this: make PYTHON=python3.13"; exit 1; }
+	$(PYTHON) -m venv $(VENV)
+
+$(VENV)/.lab: pyproject.toml constraints.txt | $(BIN)/pip
+	$(INSTALL) .
+	@touch $@
+
+$(VENV)/.tools: pyproject.toml constraints.txt | $(BIN)/pip
+	$(INSTALL) '.[dev]'
+	@touch $@ $(VENV)/.lab
 
 # mypy and import-linter do not follow setuptools' package-dir, so they get a folder of links.
 build/lint/descentlab:

@@ -1,26 +1,36 @@
 """descentlab serve: `panel serve app`, set up for a class."""
 
 import argparse
+import errno
 import os
+import re
+import signal
 import socket
 import sys
+from contextlib import suppress
 from pathlib import Path
 
 from descentlab.app.commands.queries import Verbs
 from descentlab.app.experiment.errors import BadInput
 from descentlab.app.experiment.lessons import load_lessons
+from descentlab.app.experiment.words import quoted
 
 APP = Path(__file__).parents[1]
+LOOPBACK, EVERYWHERE = "127.0.0.1", "0.0.0.0"
 VIRTUAL_INTERFACES = ("docker", "br-", "veth", "virbr", "vmnet", "vboxnet", "utun", "tun")
+# A name alone, or pasted from an address bar. Browsers leave the usual ports out of an origin.
+PUBLIC_NAME = re.compile(r"(?:https?://)?([a-z0-9._-]+)(?::80|:443|(:[0-9]+))?/?")
 
 
 def declare(verbs: Verbs) -> None:
     verb = verbs.add_parser("serve", help="serve the lab", description="Serve the lab.")
     add = verb.add_argument
     add("--port", type=int, default=5006, help="default 5006")
-    add("--address", default="127.0.0.1", help="where to listen (default: this machine only)")
-    add("--room", dest="address", action="store_const", const="0.0.0.0", help="admit other devices")
-    add("--host", action="append", default=[], metavar="NAME[:PORT]", help="a proxy's public name")
+    add("--address", default=LOOPBACK, help="where to listen (default: this machine only)")
+    add(
+        "--room", dest="address", action="store_const", const=EVERYWHERE, help="admit other devices"
+    )
+    add("--host", action="append", default=[], metavar="NAME[:PORT]", help="the lab's public name")
     add("--prefix", default="", help="serve under this path")
     add("--workers", type=int, default=1, help="processes to run (not on Windows; default 1)")
     add("--visitors", type=int, help="the most that each worker admits (default 500)")
@@ -29,62 +39,105 @@ def declare(verbs: Verbs) -> None:
 
 
 def act(args: argparse.Namespace) -> None:
-    from panel.command import main as panel
-
-    from descentlab.app.page.sharing import is_local
-
-    require_usable(args)
+    hosts, prefix = [public_name(host) for host in args.host], path_prefix(args.prefix)
+    if args.workers < 1 or (args.visitors is not None and args.visitors < 1):
+        raise BadInput("--workers and --visitors must be 1 or more.")
+    if args.workers > 1 and not hasattr(os, "fork"):
+        raise BadInput("--workers must be 1 on Windows.")
+    bound = require_free(args.address, args.port)
     if args.lessons:
         load_lessons(args.lessons)  # Report a faulty file now, not in front of the class.
         os.environ["DESCENTLAB_LESSONS"] = str(args.lessons.resolve())
     if args.visitors:
         os.environ["DESCENTLAB_VISITORS"] = str(args.visitors)
-    everywhere = args.address in ("0.0.0.0", "::", "")
-    room = room_addresses() if everywhere else [] if is_local(args.address) else [args.address]
-    here = ["localhost", "127.0.0.1"] if everywhere else [] if room else ["localhost", args.address]
-    if everywhere or room:
-        os.environ["DESCENTLAB_ROOM"] = "on"
-    origins = [*args.host, *(f"{bracketed(name)}:{args.port}" for name in (*room, *here))]
+
+    own, room = ([f"{name}:{args.port}" for name in names] for names in names_for(bound))
+    is_open = not bound.startswith("127.")
+    if is_open:
+        os.environ["DESCENTLAB_ROOM"] = "on"  # See page/tuning.py.
     # In this order, because the Share dialog offers the first that other devices can reach.
-    os.environ["BOKEH_ALLOW_WS_ORIGIN"] = ",".join(o for o in origins if "[" not in o)
-    prefix = "".join(f"/{part}" for part in args.prefix.split("/") if part)
-    print(f"Descent Lab: open http://{bracketed((here or room)[0])}:{args.port}{prefix}/app")
-    for name in room if everywhere else []:
-        print(f"Students open http://{name}:{args.port}{prefix}/app")
-    if not (everywhere or room or args.host):
-        print("Only this machine can reach it. Add --room to admit other devices.")
-    print("Press Ctrl+C to stop.", flush=True)
-    sys.argv = [  # Panel's command reads its arguments from here.
-        *("panel", "serve", str(APP), "--liveness"),
-        *(f"--port={args.port}", f"--address={args.address}", f"--prefix={prefix}"),
-        f"--num-procs={args.workers}",
-        "--log-level=error",  # Warnings quote the links that students open, with their data.
-        "--session-token-expiration=3600",  # A phone on a crowded network may be slow to load.
-    ]
-    panel()
+    os.environ["BOKEH_ALLOW_WS_ORIGIN"] = ",".join([*hosts, *room, *own])
+
+    greeting = [f"Descent Lab: open http://{(own or room)[0]}{prefix}/app"]
+    greeting += [f"Students open {host}{prefix}/app" for host in hosts]
+    greeting += [f"Students open http://{name}{prefix}/app" for name in room if not hosts]
+    if not (hosts or room):
+        greeting.append(
+            "No address for students was found. If you know it, add --host ADDRESS:PORT."
+            if is_open
+            else "Only this machine can reach it. Add --room to admit other devices."
+        )
+    options = [f"--port={args.port}", f"--address={bound}", f"--prefix={prefix}"]
+    run_panel([*options, f"--num-procs={args.workers}"], greeting)
 
 
-def require_usable(args: argparse.Namespace) -> None:
-    if not 1 <= args.port <= 65535:
+def run_panel(options: list[str], greeting: list[str]) -> None:
+    """Serve until Ctrl+C or SIGTERM, and leave no worker behind."""
+    import psutil
+
+    signal.signal(signal.SIGTERM, signal.default_int_handler)
+    with suppress(KeyboardInterrupt):
+        from panel.command import main as panel
+
+        print(*greeting, "Press Ctrl+C to stop.", sep="\n", flush=True)
+        sys.argv = [  # Panel's command reads its arguments from here.
+            *("panel", "serve", str(APP), "--liveness", *options),
+            "--log-level=error",  # Warnings quote the links that students open, with their data.
+            "--session-token-expiration=3600",  # A phone on a crowded network may be slow to load.
+        ]
+        panel()
+    # After Ctrl+C the workers are stopping already. SIGTERM reaches this process alone.
+    _, running = psutil.wait_procs(psutil.Process().children(), timeout=1)
+    for worker in running:
+        worker.terminate()
+    psutil.wait_procs(running)
+
+
+def public_name(text: str) -> str:
+    if not (match := PUBLIC_NAME.fullmatch(text.lower())):
+        raise BadInput(
+            f"--host must be like lab.example.edu or 192.168.1.20:5006, not {quoted(text)}. "
+            "A path goes in --prefix."
+        )
+    return match[1] + (match[2] or "")
+
+
+def path_prefix(text: str) -> str:
+    parts = [part for part in text.split("/") if part]
+    if not all(re.fullmatch(r"[\w~-][\w.~-]*", part, re.ASCII) for part in parts):
+        raise BadInput(f"--prefix must be a plain path like /ml-101/lab, not {quoted(text)}.")
+    return "".join(f"/{part}" for part in parts)
+
+
+def require_free(address: str, port: int) -> str:
+    """The address as a number, once it is known that the lab can listen there."""
+    if not 1 <= port <= 65535:
         raise BadInput("--port must be from 1 to 65535.")
-    if args.workers < 1 or (args.visitors is not None and args.visitors < 1):
-        raise BadInput("--workers and --visitors must be 1 or more.")
-    family = socket.AF_INET6 if ":" in args.address else socket.AF_INET
     try:
-        socket.create_server((args.address, args.port), family=family).close()
-    except OSError as error:
-        where = f"{args.address}, port {args.port}"
-        raise BadInput(f"Cannot listen on {where}: {error.strerror}. Try --port.") from None
+        with socket.create_server((address, port)) as probe:
+            return str(probe.getsockname()[0])
+    except (OSError, TypeError) as error:  # TypeError is for a name that cannot be encoded.
+        reasons = {
+            errno.EADDRINUSE: f"Port {port} is in use. Choose another with --port.",
+            errno.EACCES: f"Port {port} is reserved. Choose one above 1023 with --port.",
+        }
+        unknown = f"--address must be an IPv4 address of this machine, not {quoted(address)}."
+        raise BadInput(reasons.get(getattr(error, "errno", 0), unknown)) from None
 
 
-def bracketed(host: str) -> str:
-    return f"[{host}]" if ":" in host else host
+def names_for(bound: str) -> tuple[list[str], list[str]]:
+    """What this machine calls a server that listens there, and what other devices call it."""
+    if bound in (LOOPBACK, EVERYWHERE):
+        return ["localhost", LOOPBACK], room_addresses() if bound == EVERYWHERE else []
+    return ([bound], []) if bound.startswith("127.") else ([], [bound])
 
 
 def room_addresses() -> list[str]:
     """This machine's addresses on the networks that it has joined, the likeliest first."""
     import psutil
 
+    if os.environ.get("DESCENTLAB_CONTAINER"):  # A container's own are of no use to the room.
+        return []
     up = {name for name, status in psutil.net_if_stats().items() if status.isup}
     found = [
         (name.lower().startswith(VIRTUAL_INTERFACES), entry.address)
