@@ -76,7 +76,7 @@ CASES = [
     (f"{SLOPE}x^3", "diverging", "Runs away downhill", ""),
     (f"{SLOPE}(x-100)^2&steps=5", "slow", "the minimum at x = 100", "steps"),
     (f"{SLOPE}3", "converged", "flat", ""),
-    ("lab=landscape", "converged", "zig-zags", "lr"),
+    (f"{LANDSCAPE}ravine&lr=0.4", "converged", "zig-zags", "lr"),
     (f"{LANDSCAPE}x^2", "converged", "(0, 2)", ""),
     (f"{LANDSCAPE}saddle", "saddle", "(0, 0)", "start"),
     (f"{LANDSCAPE}bowl&noise=1", "noisy", "Gradient noise of 1", "noise"),

@@ -40,7 +40,7 @@ def landscape(formula, weights):
     ],
 )
 def test_paths(factors, turns_back, is_bouncing, swings_wider):
-    path = path_with(*factors)
+    path = 50 + path_with(*factors)
     assert diagnosis.turns_back(path) == turns_back
     assert diagnosis.is_bouncing(path) == is_bouncing
     assert diagnosis.swings_wider(path) == swings_wider
@@ -62,7 +62,7 @@ def test_a_path_with_no_steps_does_nothing():
         (1.1**T, 1, True),
         (1.1**T, 100, False),  # It began very near the minimum, and is still near it.
         ([1, 5000, 5000, 2000], 1, True),
-        ([1, 9, 9, 9, 9, 9], 1, False),
+        ([1, 900, 900, 900, 900, 900], 1, False),
         ([1, 9, 9, 9, 12, 12], 1, False),
         (0.9**T, 1e-9, False),
     ],
@@ -84,7 +84,10 @@ def test_arrival_and_tail():
         ("abs(x) + abs(y)", [0, 0], Ground.HOLLOW),
         ("x^2", [1e-14, 2], Ground.HOLLOW),
         ("x^2 - y^2", [1e-5, 0], Ground.SADDLE),
-        ("x^2 - y^2", [0.01, 0], Ground.SLOPE),
+        ("x^2 - y^2", [0.0009, 0], Ground.SADDLE),
+        ("x^2 - y^2", [0.0013, 0], Ground.SLOPE),
+        ("x^2", [0.0019], Ground.HOLLOW),  # Within twice `near` of the bottom.
+        ("x^2", [0.0021], Ground.SLOPE),
         ("1e6*(x - 0.3*y)^2 + y", [0, 0], Ground.SLOPE),
         ("-x^2 - y^2", [0, 0], Ground.PEAK),
         ("3", [1], Ground.FLAT),

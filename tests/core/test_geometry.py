@@ -4,7 +4,7 @@ import numpy as np
 import pytest
 
 from descentlab.core.perceptron import boundaries, histograms, unit_normals
-from descentlab.core.surfaces import ellipses, grid, slice_through
+from descentlab.core.surfaces import ellipses, grid, slice_through, window_around
 
 WINDOW = (-1.0, 5.0, 10.0, 12.0)
 
@@ -36,6 +36,10 @@ def test_histograms_agree_with_numpy():
     values, edges = np.random.RandomState(0).normal(size=(3, 200)), np.linspace(-1, 2, 8)
     expected = [np.histogram(row.clip(-1, 2), edges)[0].tolist() for row in values]
     assert histograms(values, edges).tolist() == expected
+
+
+def test_window_around():
+    assert window_around(np.array([2.0, 11]), np.array([3.0, 1])) == WINDOW
 
 
 def test_grid():
