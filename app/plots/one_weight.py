@@ -70,7 +70,7 @@ def hill_plot(shown: Shown) -> Drawing:
     draw_path(drawing, shown, on_curve, "start (drag me)")
     along = np.column_stack([np.ones(len(slopes)), slopes])
     along *= 0.35 / np.linalg.norm(along / frame.half, axis=1, keepdims=True)
-    here[~frame.holds(here)] = np.nan
+    here = np.where(frame.holds(here)[:, None], here, np.nan)  # A copy: the words need them all.
     drawing.layers["tangent"] = moving(np.stack([here - along, here + along], axis=1))
     # The step changes x alone, so its arrow is level.
     ahead = frame.within_reach(np.column_stack([shown.next_weights[:, 0], here[:, 1]]))
