@@ -6,6 +6,7 @@ from typing import Any
 from descentlab.app.experiment.companions import keeping
 from descentlab.app.experiment.setups import is_generated
 from descentlab.app.plots.shown import Shown
+from descentlab.core.batches import steps_per_epoch
 
 Buttons = list[dict[str, Any]]
 # These say where the user is, not what they have tried, so Reset leaves them.
@@ -34,11 +35,12 @@ def race_batches(shown: Shown) -> Buttons:
     n = shown.result.data.n
     if n < 4:
         return []
-    mini, rows = round(n**0.5), min(10 * n, 20_000)
+    epochs = max(1, min(10, 20_000 // n))
     # With a mean, a step is as long for one row as for all, so cheap steps can show their worth.
     lr = f"{0.05 / shown.result.changed({'reduce': 'mean'}).data.bowl.steepest * 2:.2g}"
-    runs = f"lr:{lr}/batch:1/steps:{rows};lr:{lr}/batch:{mini}/steps:{rows // n * -(-n // mini) or rows // mini}"
-    changes = {"reduce": "mean", "lr": lr, "batch": "all", "steps": str(max(1, rows // n))}
+    steps = {size: epochs * steps_per_epoch(n, size) for size in (1, round(n**0.5))}
+    runs = ";".join(f"lr:{lr}/batch:{size}/steps:{count}" for size, count in steps.items())
+    changes = {"reduce": "mean", "lr": lr, "batch": "all", "steps": str(epochs)}
     plain = dict.fromkeys(("optimiser", "schedule", "stop", "at"))
     return button(
         "Race GD, SGD and mini-batch", {**changes, **plain, "keep": runs, "axis": "epochs"}
