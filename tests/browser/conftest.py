@@ -10,10 +10,14 @@ import urllib.request
 from pathlib import Path
 
 import pytest
-from playwright.sync_api import sync_playwright
+from playwright.sync_api import expect, sync_playwright
+
+from .driver import Lab
 
 ROOT = Path(__file__).parents[2]
 ROOM = "lab.room.test"  # The browser maps this name to loopback, where it stands in for the room.
+
+expect.set_options(timeout=30_000)  # Only a failing test waits this long.
 
 
 def free_port():
@@ -100,3 +104,62 @@ def new_page(browser):
     for context in contexts:
         context.close()
     assert not errors
+
+
+@pytest.fixture
+def new_lab(new_page, server):
+    """Loads a link in a browser that has never seen the lab."""
+    return lambda query="", url=server.url, **options: Lab(new_page(**options), url).load(query)
+
+
+def reused_lab(browser, server, **options):
+    """A page for many tests, since loading one takes longer than most of them."""
+    context = browser.new_context(**options)
+    lab = Lab(context.new_page(), server.url)
+    lab.errors, lab.requests, lab.sent = [], [], []
+    lab.page.on("pageerror", lambda error: lab.errors.append(error.stack))
+    lab.page.on("request", lambda request: lab.requests.append(request.url))
+    lab.page.on("websocket", lambda ws: ws.on("framesent", lambda frame: lab.sent.append(frame)))
+    yield lab.load()
+    context.close()
+
+
+def tidied(lab):
+    """Each test starts with nothing open, and fails if the page throws or asks another host."""
+    lab.page.evaluate(
+        """() => {
+          document.querySelectorAll("dialog").forEach((box) => box.close());
+          document.querySelectorAll("details").forEach((group) => { group.open = false; });
+          document.querySelector(".bar [aria-pressed=true]:not(#views *)")?.click();
+          document.querySelector("#play.playing")?.click();
+          document.querySelector("#speed").value = "1";
+          document.activeElement.blur();
+          scrollTo(0, 0);
+        }"""
+    )
+    lab.errors.clear()
+    yield lab
+    assert not lab.errors
+    own = (lab.url.removesuffix("app"), "data:", "blob:")
+    assert not [url for url in lab.requests if not url.startswith(own)]
+
+
+@pytest.fixture(scope="session")
+def laptop_page(browser, server):
+    yield from reused_lab(browser, server, viewport={"width": 1366, "height": 768})
+
+
+@pytest.fixture(scope="session")
+def phone_page(browser, server):
+    size = {"width": 390, "height": 844}
+    yield from reused_lab(browser, server, viewport=size, has_touch=True, is_mobile=True)
+
+
+@pytest.fixture
+def lab(laptop_page):
+    yield from tidied(laptop_page)
+
+
+@pytest.fixture
+def phone(phone_page):
+    yield from tidied(phone_page)

@@ -1,0 +1,180 @@
+"""Works the page as a user does, and reads back what its plots really hold."""
+
+from contextlib import contextmanager
+from urllib.parse import parse_qsl, urlsplit
+
+import numpy as np
+
+SLOTS = {"main": 0, "second": 1, "curve": 2}
+SETTLED = "body:not(.loading):not([data-busy])"
+LAYERS = """(slot) => {
+  const plain = (item) => (item?.map ? Array.from(item, plain) : item);
+  const models = [...descentlab.slots[slot].figure.plot.references()];
+  const sources = models.filter(({ name, data }) => name && data && !data.image);
+  const columns = (data) => Object.entries(data).map(([key, column]) => [key, plain(column)]);
+  const layer = ({ name, data }) => [name, Object.fromEntries(columns(data))];
+  return Object.fromEntries(sources.map(layer));
+}"""
+POINTS = """([slot, name]) => {
+  const models = [...descentlab.slots[slot].figure.plot.references()];
+  const { x, y } = models.find((model) => model.name === name && model.data).data;
+  return Array.from(x, (value, i) => [value, y[i]]);
+}"""
+# Through Bokeh's own scales, so that it does not share the page's arithmetic for pointing.
+PIXEL = """async ([slot, x, y]) => {
+  const { view } = descentlab.slots[slot].figure;
+  await new Promise((resolve) => requestAnimationFrame(() => requestAnimationFrame(resolve)));
+  await view.ready;
+  const box = view.canvas_view.el.getBoundingClientRect();
+  return [box.left + view.frame.x_scale.compute(x), box.top + view.frame.y_scale.compute(y)];
+}"""
+# How many pixels inside the axes have a colour, which no text or grid line has.
+PAINTED = """(slot) => {
+  const { view, element } = descentlab.slots[slot].figure;
+  const canvas = element ?? view.canvas_view.primary.canvas;
+  if (!canvas.width || !canvas.height) return false;
+  const { data } = canvas.getContext("2d").getImageData(0, 0, canvas.width, canvas.height);
+  let count = 0;
+  for (let i = 0; i < data.length; i += 4) count += Math.abs(data[i] - data[i + 2]) > 40;
+  return count > 30;
+}"""
+
+
+class Lab:
+    def __init__(self, page, url):
+        self.page, self.url = page, url
+
+    def load(self, query=""):
+        self.page.goto(f"{self.url}?{query}" if query else self.url)
+        return self.settle()
+
+    def go(self, query=""):
+        """Change the address as Back and Forward do, which saves loading the page again."""
+        self.page.evaluate(
+            """(query) => {
+              history.replaceState(null, "", `?${query}`);
+              dispatchEvent(new PopStateEvent("popstate"));
+            }""",
+            query,
+        )
+        return self.settle()
+
+    def settle(self):
+        self.page.wait_for_function("(state) => document.querySelector(state)", arg=SETTLED)
+        return self
+
+    def link(self):
+        """The query in the address bar, once that has caught up with the page."""
+        self.settle().page.wait_for_function(
+            """() => JSON.stringify([...new URLSearchParams(location.search)])
+              === JSON.stringify(Object.entries(descentlab.query))"""
+        )
+        return dict(parse_qsl(urlsplit(self.page.evaluate("location.href")).query))
+
+    def layers(self, slot):
+        return self.page.evaluate(LAYERS, SLOTS[slot])
+
+    def points(self, slot, layer):
+        return np.array(self.page.evaluate(POINTS, [SLOTS[slot], layer]), float).reshape(-1, 2)
+
+    def line(self, layer="line"):
+        """The slope and intercept of a line on the regression lab's data plot."""
+        return np.polyfit(*self.points("second", layer).T, 1)
+
+    def pixel(self, slot, x, y):
+        return self.page.evaluate(PIXEL, [SLOTS[slot], float(x), float(y)])
+
+    def wait_for_paint(self, slot):
+        self.page.wait_for_function(PAINTED, arg=SLOTS[slot], polling=50)
+
+    def words(self):
+        """All that the page says: as text, to a screen reader, and on its plots."""
+        return self.page.evaluate(
+            """() => [document.body.innerText, ...descentlab.slots.flatMap((slot) => [
+              slot.alt.ariaLabel, ...[...slot.figure?.plot?.references() ?? []]
+                .filter((m) => m.name === "labels" && m.data).flatMap((m) => m.data.text),
+            ])].join("\\n")"""
+        )
+
+    def notices(self):
+        return self.page.locator("#notices p").all_inner_texts()
+
+    def verdict(self):
+        return self.page.get_attribute("#verdict", "data-kind")
+
+    def step(self):
+        return int(self.page.inner_text("#step").split()[1].replace(",", ""))
+
+    def button(self, name):
+        return self.page.get_by_role("button", name=name, exact=True)
+
+    def press(self, name):
+        self.button(name).click()
+        return self.settle()
+
+    def unfold(self, title):
+        group = self.page.locator("details", has=self.page.locator(f'summary :text-is("{title}")'))
+        if group.get_attribute("open") is None:
+            group.locator("summary").click()
+
+    def slider(self, name):
+        return self.page.get_by_role("slider", name=name)
+
+    def box(self, name):
+        return self.page.locator(f'input.exact[aria-label^="{name}"]')
+
+    def type(self, name, text):
+        self.box(name).fill(text)
+        self.box(name).press("Enter")
+        return self.settle()
+
+    def along(self, slider, share):
+        slider.scroll_into_view_if_needed()
+        box = slider.bounding_box()
+        return box["x"] + 10 + share * (box["width"] - 20), box["y"] + box["height"] / 2
+
+    def thumb(self, slider):
+        return self.along(slider, slider.evaluate("(s) => (s.value - s.min) / (s.max - s.min)"))
+
+    @contextmanager
+    def mouse(self, start):
+        """Hold the button down, and give a way to move."""
+        self.page.mouse.move(*start)
+        self.page.mouse.down()
+        try:
+            yield lambda to: self.page.mouse.move(*to, steps=3)
+        finally:
+            self.page.mouse.up()
+
+    @contextmanager
+    def finger(self, start):
+        """The same by touch, as the browser's own input, so that it scrolls as on a phone."""
+        session, path = self.page.context.new_cdp_session(self.page), [start]
+
+        def send(kind, *places):
+            points = [{"x": x, "y": y} for x, y in places]
+            session.send("Input.dispatchTouchEvent", {"type": kind, "touchPoints": points})
+
+        def move(to):
+            for place in np.linspace(path[-1], to, 6)[1:].tolist():
+                send("touchMove", place)
+            path.append(to)
+            self.page.evaluate("new Promise(requestAnimationFrame)")  # Moves arrive with a frame.
+
+        send("touchStart", start)
+        try:
+            yield move
+        finally:
+            send("touchEnd")
+            session.detach()
+
+    def upload(self, content, name="data.csv"):
+        """Choose a file in the open dialog, and return what the dialog then has to say."""
+        file = {"name": name, "mimeType": "text/csv", "buffer": content.encode()}
+        self.page.set_input_files("dialog input[type=file]", file)
+        self.page.wait_for_function("!document.querySelector('dialog input[type=file]').value")
+        return self.settle().page.inner_text("dialog .message")
+
+    def open_upload(self):
+        self.unfold("Data set")
+        return self.press("Your own data…")

@@ -1,0 +1,69 @@
+import numpy as np
+from numpy.testing import assert_allclose
+from playwright.sync_api import expect
+
+AREAS, PRICES = [52, 75, 98, 120, 161], [151_000, 214_500, 260_000, 342_000, 419_900]
+HOUSES = "area,price\n" + "".join(f"{a},{p}\n" for a, p in zip(AREAS, PRICES, strict=True))
+
+
+def assert_houses_fitted(lab):
+    assert_allclose(lab.points("second", "rows").T, [AREAS, PRICES])
+    assert_allclose(lab.line(), np.polyfit(AREAS, PRICES, 1), rtol=1e-6)
+
+
+def test_an_upload_is_fitted_and_a_failed_one_keeps_it(lab):
+    assert lab.go("lr=0.03&at=2").open_upload().upload(HOUSES + "80,NA\n") == ""
+    expect(lab.page.locator("dialog")).to_contain_text("5 rows used, 1 left out")
+    assert lab.link() == {"lab": "regression", "data": "file"}
+    assert_houses_fitted(lab)
+    assert lab.verdict() == "converged"
+    for content, cause in (
+        ("a,b\n1,2\n3,4\n5,6,7,8\n", "ine 4"),
+        ("a,b\nx,y\nz,w\n", "num"),
+        ("1,2\n" * 3_000_000, "limit is 10 MB"),
+        ("1,2\n" * 100_002, "100,000"),
+    ):
+        assert cause in lab.upload(content)
+        assert_houses_fitted(lab)
+    assert_houses_fitted(lab.press("Close").type("Learning rate", "0.2"))
+    lab.button("Share").click()
+    expect(lab.page.locator("dialog")).to_contain_text("cannot travel in a link")
+    expect(lab.page.get_by_label("Link", exact=True)).to_have_count(0)
+
+
+def test_pasted_cells_are_read_and_columns_can_be_chosen(lab):
+    cells = "dose\tage\teffect\n1,5\t30\t2\n2,5\t50\t7\n4,0\t45\t8\n"
+    lab.go().open_upload().page.fill("dialog textarea", cells)
+    lab.button("Use these cells").click()
+    expect(lab.page.locator("dialog")).to_contain_text("3 rows used")
+    assert_allclose(lab.press("Close").line(), np.polyfit([1.5, 2.5, 4], [2, 7, 8], 1), rtol=1e-6)
+    lab.page.get_by_label("Feature x").select_option("age")
+    assert_allclose(lab.settle().line(), np.polyfit([30, 50, 45], [2, 7, 8], 1), rtol=1e-6)
+
+
+def test_hostile_names_and_labels_stay_text(lab):
+    names = ["<img src=x onerror=hacked=1>", "$$x^2$$ {t:d}", "</script><b>"]
+    rows = "0,0,<i>no\n0,1,<i>no\n2,2,{yes}\n3,1,{yes}\n"
+    assert lab.go("lab=perceptron").open_upload().upload(",".join(names) + "\n" + rows) == ""
+    expect(lab.page.locator("dialog th")).to_have_text(names)
+    axes = lab.page.evaluate(
+        """() => {
+          const { below, left } = descentlab.slots[0].figure.plot;
+          return [below[0].axis_label, left[0].axis_label].map(({ type, text }) => [type, text]);
+        }"""
+    )
+    assert axes == [["PlainText", names[0]], ["PlainText", names[1]]]
+    assert "<i>no and {yes}" in lab.words()
+    expect(lab.page.locator("img, b, i")).to_have_count(0)
+    assert lab.page.evaluate("window.hacked") is None
+
+
+def test_visitors_never_see_each_others_state(lab, new_lab):
+    lab.go().open_upload().upload(HOUSES)
+    other = new_lab("data=file")
+    expect(other.page.get_by_text("Your file is no longer here")).to_be_visible()
+    assert "price" not in other.page.content()
+    other.press("Upload it again").upload("u,v\n0,1\n1,3\n2,5\n")
+    assert_allclose(other.press("Close").type("Learning rate", "0.3").line(), [2, 1])
+    assert_houses_fitted(lab.press("Close").type("Initial slope", "1"))
+    expect(lab.box("Learning rate")).to_have_value("0.1")

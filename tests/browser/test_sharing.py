@@ -1,0 +1,135 @@
+import csv
+import json
+import re
+import struct
+import subprocess
+import sys
+
+import numpy as np
+import pytest
+import segno
+from numpy.testing import assert_allclose
+from playwright.sync_api import expect
+
+from descentlab.app.experiment.setups import SETUPS
+
+from . import by_hand
+from .conftest import ROOM
+from .driver import Lab
+
+DARK_MODULES = """(canvas) => {
+  const { data } = canvas.getContext("2d").getImageData(0, 0, canvas.width, canvas.height);
+  return Array.from({ length: data.length / 4 }, (_, i) => data[4 * i] === 0);
+}"""
+
+
+def open_share(lab):
+    lab.button("Share").click()
+    expect(lab.page.locator("dialog")).to_be_visible()
+    return lab
+
+
+def download(lab, name, folder):
+    with lab.page.expect_download(timeout=120_000) as started:
+        lab.button(name).click()
+    path = folder / started.value.suggested_filename
+    started.value.save_as(path)
+    return path
+
+
+def test_on_loopback_the_dialog_gives_the_link_and_says_how_to_admit_the_room(lab):
+    open_share(lab.go("lr=0.02&start=1,-2"))
+    link = lab.page.get_by_label("Link", exact=True)
+    expect(link).to_have_value(f"{lab.url}?lr=0.02&start=1,-2")
+    expect(lab.page.locator("dialog")).to_contain_text("descentlab serve --room")
+    lab.page.get_by_role("checkbox", name="Batch size").uncheck()
+    lab.page.get_by_role("checkbox", name="Noise").check()
+    snippet = lab.page.get_by_label("Embed snippet").input_value()
+    assert "start=1,-2&amp;embed=on&amp;controls=lr,noise" in snippet
+
+
+def test_the_qr_code_holds_the_address_that_the_room_can_reach(start_server, new_lab):
+    server = start_server("descentlab", "serve", "--host", f"{ROOM}:{{port}}")
+    lab = open_share(new_lab("lr=0.02", server.url))
+    link = f"http://{ROOM}:{server.port}/app?lr=0.02"
+    expect(lab.page.get_by_label("Link", exact=True)).to_have_value(link)
+    code = lab.page.get_by_role("img", name="QR code")
+    wanted = np.pad(np.array(segno.make_qr(link, error="l", mask=2).matrix), 4)
+    assert code.evaluate(DARK_MODULES) == wanted.astype(bool).ravel().tolist()
+    assert code.bounding_box()["height"] > 400
+
+
+def test_too_many_points_for_a_link_are_offered_as_a_file(lab):
+    points = ";".join(f"{x:.6f},{y:.6f}" for x, y in by_hand.line_data(450))
+    open_share(lab.go(f"reduce=mean&points={points}"))
+    expect(lab.page.locator("dialog")).to_contain_text("too many points")
+    expect(lab.page.get_by_label("Link", exact=True)).to_have_count(0)
+    expect(lab.button("Offline page (HTML)")).to_be_visible()
+
+
+def test_the_script_the_notebook_and_the_steps_give_the_run_on_screen(lab, tmp_path):
+    open_share(lab.go("lr=0.02&steps=6"))
+    path = by_hand.descent(lr=0.02, steps=6)
+    cells = json.loads(download(lab, "Notebook", tmp_path).read_bytes())["cells"]
+    notebook = "\n".join("".join(c["source"]) for c in cells if c["cell_type"] == "code")
+    for code in (download(lab, "numpy script", tmp_path).read_text("utf-8"), notebook):
+        last = subprocess.check_output([sys.executable, "-c", code], text=True).splitlines()[-1]
+        assert_allclose([float(n) for n in re.findall(r"-?\d+\.\d+", last)], path[-1], rtol=1e-5)
+    steps = csv.DictReader(
+        download(lab, "Steps (CSV)", tmp_path).read_text("utf-8-sig").splitlines()
+    )
+    assert_allclose([[float(row["m"]), float(row["c"])] for row in steps], path)
+
+
+@pytest.mark.parametrize(
+    ("query", "names"),
+    [("", ["Left plot", "Right plot", "Learning curve"]), ("lab=landscape", ["Right plot"])],
+)
+def test_each_plot_downloads_as_a_large_image(lab, tmp_path, query, names):
+    open_share(lab.go(query))
+    for name in names:
+        image = download(lab, name, tmp_path).read_bytes()
+        assert image.startswith(b"\x89PNG")
+        assert struct.unpack(">I", image[16:20])[0] > 1200
+        assert len(image) > 50_000  # A blank one of this size packs into far less.
+
+
+def offline(new_page, path):
+    page, requests = new_page(offline=True), []
+    page.on("request", lambda request: requests.append(request.url))
+    stored = Lab(page, path.as_uri()).load()
+    assert {url.partition(":")[0] for url in requests} <= {"file", "data"}
+    return stored
+
+
+@pytest.mark.parametrize("name", [name for name, setup in SETUPS.items() if setup.pose])
+def test_every_labs_offline_page_is_small_and_works(lab, new_page, tmp_path, name):
+    file = download(open_share(lab.go(f"lab={name}")), "Offline page (HTML)", tmp_path)
+    assert file.stat().st_size < 4_000_000
+    stored = offline(new_page, file)
+    assert stored.page.inner_text("#verdict p") == lab.page.inner_text("#verdict p")
+    assert_allclose(stored.points("curve", "curve"), lab.points("curve", "curve"))
+    stored.slider("Learning rate").press("ArrowLeft")
+    lab.press("Close").type("Learning rate", stored.box("Learning rate").input_value())
+    assert_allclose(stored.settle().points("curve", "curve"), lab.points("curve", "curve"))
+    for slot in ("main", "second", "curve"):
+        stored.wait_for_paint(slot)
+
+
+def test_the_offline_page_has_the_chosen_slider_and_the_player(lab, new_page, tmp_path):
+    open_share(lab.go("lr=0.004")).page.get_by_label("offline page's slider").select_option("batch")
+    stored = offline(new_page, download(lab, "Offline page (HTML)", tmp_path))
+    slider = stored.slider("Batch size")
+    with stored.mouse(stored.thumb(slider)) as move:
+        move(stored.along(slider, 0.3))
+    batch = int(stored.settle().box("Batch size").input_value())
+    path = by_hand.descent(lr=0.004, batch=batch)
+    assert batch < 10
+    assert_allclose(stored.points("main", "path"), path)
+    stored.button("Play").click()
+    stored.page.wait_for_function("descentlab.player.position > 1")
+    stored.button("Pause").click()
+    assert stored.step() < 100
+    assert_allclose(stored.points("main", "now"), [path[stored.step()]])
+    slider.press("End")
+    assert_allclose(stored.settle().points("main", "now")[0], by_hand.descent(0.004)[stored.step()])
