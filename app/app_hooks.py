@@ -1,6 +1,9 @@
 """What `panel serve app` runs once, before the first visitor."""
 
+from descentlab.app.page.files import serve_files
 from descentlab.app.page.tuning import prepare
+
+serve_files()
 
 
 def on_server_loaded(server_context: object) -> None:

@@ -2,13 +2,14 @@
 
 import asyncio
 from collections import Counter
+from contextlib import suppress
 from dataclasses import dataclass, field
 from math import inf
 from time import perf_counter
 
 from benchmarks.report import judge, note, percentile
 from benchmarks.servers import Server, serving
-from benchmarks.students import student
+from benchmarks.students import Student, student
 
 CLASS, ARRIVAL, LECTURE, PAUSE = 300, 60, 15, 5  # Students, then seconds.
 GRACE = 5  # Seconds after the lecture. Whoever still waits then is an error.
@@ -19,6 +20,8 @@ class Outcome:
     first_plots: list[float] = field(default_factory=list)  # Seconds.
     replies: list[float] = field(default_factory=list)  # Seconds, once all are due in.
     errors: Counter[str] = field(default_factory=Counter)
+    fixes_wanted: int = 0
+    fixes_found: int = 0
     megabytes: float = 0
     cores: float = 0  # The server's use of the CPU, once all are due in.
 
@@ -33,6 +36,16 @@ class Outcome:
         ]
 
 
+async def rest_until(due: float, one: Student, outcome: Outcome) -> None:
+    """As in the page, the next change overtakes a search for a fix."""
+    has_time = due - perf_counter() > PAUSE / 2
+    outcome.fixes_wanted += one.curable and has_time
+    with suppress(TimeoutError):
+        await asyncio.wait_for(one.rest(), due - perf_counter())
+        outcome.fixes_found += one.curable and has_time
+    await asyncio.sleep(due - perf_counter())
+
+
 async def attend(server: Server, seed: int, due: float, all_in: float, outcome: Outcome) -> None:
     await asyncio.sleep(due - perf_counter())
     one, first_plot = student(server, seed), inf
@@ -40,17 +53,15 @@ async def attend(server: Server, seed: int, due: float, all_in: float, outcome: 
         async with asyncio.timeout(all_in + LECTURE + GRACE - perf_counter()):
             await one.arrive()
             first_plot = perf_counter() - due
-            await one.rest()
             due = perf_counter() + one.random.uniform(0, PAUSE)
             while due < all_in + LECTURE:
-                await asyncio.sleep(due - perf_counter())
+                await rest_until(due, one, outcome)
                 asked = perf_counter()
                 await one.change()
                 if asked >= all_in:
                     outcome.replies.append(perf_counter() - asked)
-                await one.rest()
                 due = asked + PAUSE
-        await asyncio.sleep(all_in + LECTURE - perf_counter())
+            await rest_until(all_in + LECTURE, one, outcome)
     except Exception as error:
         outcome.errors[type(error).__name__] += 1
     finally:
@@ -92,3 +103,5 @@ def run() -> None:
         judge(f"Lab, {measure}", figure, target, met)
     note("Lab, reply, median", f"{1000 * percentile(outcome.replies, 50):.0f} ms")
     note("Lab, cores in use once all are in", f"{outcome.cores:.2f}")
+    fixes = f"{outcome.fixes_found} of {outcome.fixes_wanted}"
+    note("Lab, fixes found before the next change", fixes)

@@ -16,6 +16,8 @@ REST = 0.15  # As in assets/js/verdict.js.
 
 
 class Student(ABC):
+    curable = False  # Whether the verdict on show may have a fix.
+
     def __init__(self, server: Server, seed: int = 0) -> None:
         self.tab, self.random = Tab(server.url), Random(seed)
         self.values: dict[str, float] = {"lr": 0.01, "batch": 20, "slope": 0, "noise": 0.5}
@@ -45,7 +47,6 @@ class Student(ABC):
 
 class AtLab(Student):
     model = query = ""
-    curable = False
 
     async def arrive(self, with_files: bool = True) -> None:
         self.model = json.loads(await self.tab.open(with_files))["doc"]["roots"][0]["id"]

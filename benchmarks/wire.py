@@ -69,7 +69,8 @@ class Tab:
     def __init__(self, url: str) -> None:
         self.url, self.downloads = url, Downloads(url)
         self.socket: WebSocketClientConnection | None = None
-        self.received = 0  # Bytes, over the websocket.
+        self.frames: list[str | bytes] = []
+        self.messages: asyncio.Queue[tuple[str, str]] = asyncio.Queue()
         self.ids = count()
 
     async def open(self, with_files: bool) -> str:
@@ -82,7 +83,10 @@ class Tab:
         origin = {"Origin": urljoin(self.url, "/").rstrip("/")}
         request = HTTPRequest(f"ws{self.url.removeprefix('http')}/ws", headers=origin)
         self.socket = await websocket_connect(
-            request, subprotocols=["bokeh", token[1]], max_message_size=2**28
+            request,
+            subprotocols=["bokeh", token[1]],
+            on_message_callback=self.assemble,
+            max_message_size=2**28,
         )
         assert self.socket.protocol is not None
         self.socket.protocol.set_nodelay(True)
@@ -107,21 +111,22 @@ class Tab:
     async def receive(self, kind: str) -> str:
         """The content of the next message of this kind."""
         while True:
-            header = json.loads(await self.frame())
-            _, content = await self.frame(), await self.frame()
-            for _ in range(2 * header.get("num_buffers", 0)):
-                await self.frame()
-            if header["msgtype"] == "ERROR":
-                raise ConnectionError("The server reported an error.")
-            if header["msgtype"] == kind:
-                return str(content)
+            found, content = await self.messages.get()
+            if found in ("ERROR", "CLOSED"):
+                raise ConnectionError(f"The websocket said {found}.")
+            if found == kind:
+                return content
 
-    async def frame(self) -> str | bytes:
-        assert self.socket is not None
-        if (frame := await self.socket.read_message()) is None:
-            raise ConnectionError("The server closed the websocket.")
-        self.received += len(frame)
-        return frame
+    def assemble(self, frame: str | bytes | None) -> None:
+        """A message is a header, metadata, content, and two more frames for each buffer."""
+        if frame is None:
+            self.messages.put_nowait(("CLOSED", ""))
+            return
+        self.frames.append(frame)
+        header = json.loads(self.frames[0])
+        if len(self.frames) == 3 + 2 * header.get("num_buffers", 0):
+            self.messages.put_nowait((header["msgtype"], str(self.frames[2])))
+            self.frames = []
 
     def close(self) -> None:
         self.downloads.close()

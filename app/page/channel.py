@@ -4,7 +4,6 @@ It uses messages, not parameters, because Panel waits 50 ms before acting on a p
 """
 
 import logging
-from concurrent.futures import Future, ThreadPoolExecutor
 from functools import partial
 from threading import Event
 from time import thread_time
@@ -14,20 +13,21 @@ from bokeh.document import Document
 from panel.custom import JSComponent
 
 from descentlab.app.experiment.errors import BadInput
+from descentlab.app.page import lanes
+from descentlab.app.page.memory import memory
 from descentlab.app.page.visitor import Answer, Visitor
 from descentlab.assets import ASSETS
 from descentlab.core.interrupts import Interrupted, ShouldStop, interrupted_when
 
 QUICK = 0.04  # Seconds of computing for which one request may keep others waiting.
-SLOW_LANE = ThreadPoolExecutor(max_workers=2, thread_name_prefix="slow-lane")
 log = logging.getLogger(__name__)
 
+Request = dict[str, str]
 
-def attempt(visitor: Visitor, request: Any, should_stop: ShouldStop) -> Answer | None:
+
+def attempt(visitor: Visitor, request: Request, should_stop: ShouldStop) -> Answer | None:
     """The answer, or None if it was interrupted. A fault becomes a message."""
     try:
-        if not all(isinstance(value, str) for value in request.values()):
-            raise BadInput("The page sent a request that the lab does not know.")
         with interrupted_when(should_stop):
             return None if should_stop(0) else visitor.answer(request)
     except Interrupted:
@@ -53,35 +53,58 @@ class Channel(JSComponent):
         self._visitor = Visitor()
         self._superseded = Event()
 
+    def close(self) -> None:
+        """The visitor has gone: drop their work and their data."""
+        self._superseded.set()
+        memory.release(self._visitor)
+
     def _handle_msg(self, data: Any) -> None:
         if not isinstance(data, dict):
             return
-        self.abandon()
-        deadline = thread_time() + QUICK
-        answer = attempt(self._visitor, data, lambda ahead: thread_time() + ahead > deadline)
-        if answer:
+        self._superseded.set()
+        try:
+            if not all(isinstance(value, str) for value in data.values()):
+                raise BadInput("The page sent a request that the lab does not know.")
+            memory.expect(self._visitor, data.get("file", ""))
+        except BadInput as error:
+            self._reply(data, Answer({"error": str(error)}))
+            return
+        if answer := self._answer_quickly(data):
             self._reply(data, answer)
         else:
             self._start_slowly(data)
 
-    def abandon(self) -> None:
-        """Drop any work that is under way."""
-        self._superseded.set()
+    def _answer_quickly(self, request: Request) -> Answer | None:
+        if request.get("kind") == "fix":  # It takes several runs, and can wait.
+            return None
+        deadline = thread_time() + QUICK
+        return attempt(self._visitor, request, lambda ahead: thread_time() + ahead > deadline)
 
-    def _start_slowly(self, request: dict[str, str]) -> None:
+    def _start_slowly(self, request: Request) -> None:
         superseded = self._superseded = Event()
+        is_fix = request.get("kind") == "fix"
         self._send_msg({"id": request.get("id"), "working": True})
 
-        def deliver(answer: Answer | None) -> None:
+        def work() -> None:
+            if superseded.is_set():
+                return
+            with lanes.taking_turns(superseded) as should_stop:
+                answer = attempt(self._visitor, request, should_stop)
+            if not is_fix:
+                memory.note_heavy(self._visitor)
             if answer and not superseded.is_set():
+                self._document.add_next_tick_callback(partial(deliver, answer))
+
+        def deliver(answer: Answer) -> None:
+            # This runs under the document's lock, as requests do, so none can come in between.
+            if not superseded.is_set():
                 self._reply(request, answer)
 
-        def finished(job: Future[Answer | None]) -> None:
-            if not superseded.is_set():
-                self._document.add_next_tick_callback(partial(deliver, job.result()))
-
-        work = partial(attempt, self._visitor, request, lambda ahead: superseded.is_set())
-        SLOW_LANE.submit(work).add_done_callback(finished)
+        (lanes.FIXES if is_fix else lanes.RUNS).submit(work)
 
     def _reply(self, request: dict[str, Any], answer: Answer) -> None:
-        self._send_msg({"id": str(request.get("id")), "json": self._visitor.commit(answer)})
+        try:
+            text = memory.commit(self._visitor, answer)
+        except BadInput as error:
+            text = self._visitor.commit(Answer({"error": str(error)}))
+        self._send_msg({"id": str(request.get("id")), "json": text})

@@ -1,9 +1,9 @@
 """Lets a visitor in, if there is room."""
 
 import os
-from typing import Any
 
 from bokeh.document import Document
+from panel.io.state import state
 
 from descentlab.app.page.channel import Channel
 from descentlab.app.page.shell import served_links
@@ -20,12 +20,17 @@ def admit(document: Document) -> None:
         return
     # The page says for itself that the connection is lost, and mends it: assets/js/channel.js.
     document.config.update(reconnect_session=False, notify_connection_status=False)
+    state._extensions_[document] = []  # Or Panel may link the scripts of widgets never shown.
     channel = Channel(document)
     channel.server_doc(document, location=False)
     assert document.session_context is not None
-    inside[document.session_context.id] = channel
-    document.on_session_destroyed(leave)
+    seat = document.session_context.id
+    inside[seat] = channel
+    # Bokeh keeps a session for half a minute after its tab closes. A seat need not wait for that.
+    document.on_event("connection_lost", lambda event: leave(seat))
+    document.on_session_destroyed(lambda context: leave(seat))  # It may never have connected.
 
 
-def leave(context: Any) -> None:
-    inside.pop(context.id).abandon()
+def leave(seat: str) -> None:
+    if channel := inside.pop(seat, None):
+        channel.close()

@@ -1,13 +1,16 @@
 """Set-up that each server process does once, however it was started."""
 
 import gc
+import logging
 import os
 import sys
 from typing import Any
 
 from bokeh.embed.bundle import extension_dirs
+from bokeh.resources import Resources
 from bokeh.server.views.ws import WSHandler
 from bokeh.settings import settings
+from panel.config import config
 from threadpoolctl import threadpool_limits
 from tornado.websocket import WebSocketHandler
 
@@ -22,10 +25,23 @@ def prepare() -> None:
     threadpool_limits(1)  # The matrices are small, and idle BLAS threads spin on the other cores.
     sys.setswitchinterval(0.001)  # So that a slow run soon hands back to the event loop.
     adapt_sockets()
+    for name in ("bokeh.server.views.ws", "bokeh.server.protocol_handler"):
+        logging.getLogger(name).addFilter(without_content)
+    Resources._default_components.remove("bokeh-gl")  # The plots are drawn on plain canvases.
+    config.browser_info = False  # A second model for each visitor, and up to seven messages.
     Visitor().answer({"kind": "show"})  # Builds the first figures, and checks the lessons.
     gc.collect()
     gc.freeze()  # What is loaded by now stays, so the collector need never look at it again.
     gc.set_threshold(20_000, 10, 10)
+
+
+def without_content(record: logging.LogRecord) -> bool:
+    """Bokeh logs a message that it cannot handle in full, and it may hold a visitor's file."""
+    if record.levelno >= logging.ERROR and not str(record.msg).startswith("Refusing websocket"):
+        record.msg, record.args = str(record.msg).replace("%r", "…").replace("%s", "…"), ()
+        if record.exc_info and (kind := record.exc_info[0]):  # Its text may quote the message too.
+            record.exc_info = (Exception, Exception(kind.__name__), record.exc_info[2])
+    return True
 
 
 def adapt_sockets() -> None:

@@ -12,6 +12,8 @@ from typing import Any
 from bokeh import models
 from bokeh.embed import json_item
 
+from descentlab.core.interrupts import checkpoint
+
 # assets/js/theme.js swaps these for the dark theme.
 INK, MUTED, BLUE, ORANGE = "#1b2230", "#5b6577", "#0b62c4", "#c75300"
 PAPER, EDGE, CONTOUR = "#ffffff", "#d5dae3", "#a3bbdd"
@@ -22,6 +24,7 @@ Build = Callable[[], models.Plot]
 
 @cache
 def figure_json(build: Build) -> str:
+    checkpoint(seconds_ahead=0.2)
     item: Any = json_item(build())
     item["doc"].pop("defs", None)  # Panel's own models, which a plain page does not have.
     item["doc"].pop("config", None)

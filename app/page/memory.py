@@ -1,0 +1,66 @@
+"""Bounds on the data that all of a process's visitors hold together."""
+
+from threading import Lock
+
+from descentlab.app.experiment.errors import BadInput
+from descentlab.app.experiment.run import Bench
+from descentlab.app.experiment.tables import Table
+from descentlab.app.page.visitor import Answer, Visitor
+
+MOST_UPLOADED = 300_000_000  # Bytes.
+MOST_HEAVY = 4  # Visitors whose large problems stay built. The others' are built again on demand.
+NO_ROOM = (
+    "The server has no room for this file just now, because of other visitors' uploads. "
+    "Try again later, or with fewer rows or columns."
+)
+
+
+def size(table: Table | None) -> int:
+    """Its text, and the numbers of each column that may yet be read."""
+    return sum(len(c.text) + 8 * len(c.lines) for c in table.columns) if table else 0
+
+
+class Memory:
+    def __init__(self) -> None:
+        self._lock = Lock()  # Visitors are served on several threads.
+        self._tables: dict[Visitor, int] = {}
+        self._unread: dict[Visitor, int] = {}
+        self._heavy: list[Visitor] = []
+
+    def expect(self, visitor: Visitor, file: str) -> None:
+        """Count the file that a visitor has waiting to be read, which may be none."""
+        with self._lock:
+            self._unread.pop(visitor, None)
+            if file:
+                self._require_room(visitor, len(file))
+                self._unread[visitor] = len(file)
+
+    def commit(self, visitor: Visitor, answer: Answer) -> str:
+        """`Visitor.commit`, if there is room for any new table."""
+        with self._lock:
+            self._unread.pop(visitor, None)
+            if answer.bench and answer.bench.upload is not visitor.bench.upload:
+                self._require_room(visitor, needed := size(answer.bench.upload))
+                self._tables[visitor] = needed
+            return visitor.commit(answer)
+
+    def note_heavy(self, visitor: Visitor) -> None:
+        with self._lock:
+            self._heavy = [*(other for other in self._heavy if other is not visitor), visitor]
+            if len(self._heavy) > MOST_HEAVY:
+                oldest = self._heavy.pop(0)
+                oldest.bench = Bench(oldest.bench.upload)
+
+    def release(self, visitor: Visitor) -> None:
+        with self._lock:
+            self._tables.pop(visitor, None)
+            self._unread.pop(visitor, None)
+            visitor.bench = Bench()
+
+    def _require_room(self, visitor: Visitor, needed: int) -> None:
+        others = sum(held for other, held in self._tables.items() if other is not visitor)
+        if others + sum(self._unread.values()) + needed > MOST_UPLOADED:
+            raise BadInput(NO_ROOM)
+
+
+memory = Memory()
