@@ -19,7 +19,15 @@ Report = dict[str, Any]
 FIELDS = (
     *("lab", "names", "weights", "loss", "optimum", "steps", "stopped_by", "path", "losses"),
     *("rows_used", "rows_skipped", "skipped_because", "lr_limit", "updates", "errors", "separable"),
-    *("mistake_bound", "held_out_errors", "validation_losses", "best_step", "cost", "verdict"),
+    *(
+        "mistake_bound",
+        "held_out_errors",
+        "notes",
+        "validation_losses",
+        "best_step",
+        "cost",
+        "verdict",
+    ),
 )
 
 
@@ -56,6 +64,7 @@ def about_data(result: Result) -> Report:
         "rows_used": len(problem.features),
         "rows_skipped": problem.rows.skipped,
         "skipped_because": problem.rows.reasons,
+        "notes": problem.table.notes if problem.table and settings.data == "file" else None,
         "lr_limit": result.lr_limit,
         "optimum": problem.optimum if settings.loss == "squared" else None,
     }
@@ -98,7 +107,8 @@ def summary(found: Report) -> str:
         )
     if found["rows_used"]:
         rows["rows"] = f"{found['rows_used']:,} used, {found['rows_skipped']:,} left out"
-        rows["rows"] += "".join(f"\n    {reason}" for reason in found["skipped_because"][:5])
+        remarks = [*(found["notes"] or ()), *found["skipped_because"][:5]]
+        rows["rows"] += "".join(f"\n    {remark}" for remark in remarks)
     if found["verdict"]["fix"]:
         rows["fix"] = write_link(found["verdict"]["fix"])
     width = max(map(len, rows)) + 2

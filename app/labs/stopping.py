@@ -1,6 +1,7 @@
 from descentlab.app.labs import lab
 from descentlab.app.labs.lab import Group, Lab, View
-from descentlab.app.plots.overfitting import fits_plot, losses_plot
+from descentlab.app.plots.polynomial import fits_plot
+from descentlab.app.plots.validation import validation_plot
 
 LAB = Lab(
     "Stopping",
@@ -13,5 +14,5 @@ LAB = Lab(
         Group("", ("reset",)),
     ),
     fits_plot,
-    {"losses": View("Training and validation", losses_plot)},
+    {"losses": View("Training and validation", validation_plot)},
 )

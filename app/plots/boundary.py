@@ -6,9 +6,9 @@ from bokeh import models
 from descentlab.app.experiment.problems import ASPECT, DataProblem
 from descentlab.app.plots.drawing import (
     Drawing,
-    Label,
     Words,
     label_at,
+    label_beside,
     masked,
     moving,
     padded,
@@ -22,7 +22,7 @@ from descentlab.app.plots.runs import other_runs
 from descentlab.app.plots.shown import Shown
 from descentlab.core.arrays import Floats
 from descentlab.core.perceptron import boundaries
-from descentlab.core.surfaces import Window, window_around
+from descentlab.core.surfaces import window_around
 
 
 def boundary_figure() -> models.Plot:
@@ -44,104 +44,114 @@ def boundary_figure() -> models.Plot:
     return figure.finished()
 
 
-def feature_window(problem: DataProblem) -> tuple[Window, bool]:
-    """A view of the descended features, and whether its axes share one scale."""
-    sides = np.array([padded(column, 0.12) for column in problem.objective.design[:, :2].T])
-    centre, half = sides.mean(axis=1), np.ptp(sides, axis=1) / 2
-    if equal := bool(1 / 8 < half[0] / half[1] < 8):
-        half = max(half[0] / ASPECT, half[1]) * np.array([ASPECT, 1])
-    return window_around(centre, half), equal
+class Plane:
+    """The features as the descent sees them. The plot shows them in the data's own units."""
+
+    def __init__(self, problem: DataProblem) -> None:
+        sides = np.array([padded(column, 0.12) for column in problem.objective.design[:, :2].T])
+        self.centre, self.half = sides.mean(axis=1), np.ptp(sides, axis=1) / 2
+        self.has_one_scale = bool(1 / 8 < self.half[0] / self.half[1] < 8)
+        if self.has_one_scale:
+            self.half = max(self.half[0] / ASPECT, self.half[1]) * np.array([ASPECT, 1])
+        self.window = window_around(self.centre, self.half)
+        self.scaling = problem.scaling
+
+    def in_units(self, points: Floats) -> Floats:
+        return np.asarray(self.scaling.centre + self.scaling.spread * points)
+
+    def lines(self, weights: Floats) -> Floats:
+        foot, along, _ = boundaries(weights, self.window)
+        return self.in_units(np.stack([foot - along, foot + along], axis=1))
+
+    def half_planes(self, weights: Floats, side: int) -> Floats:
+        foot, along, out = boundaries(weights, self.window)
+        far = foot + side * out
+        return self.in_units(np.stack([foot - along, foot + along, far + along, far - along], 1))
 
 
 def boundary_plot(shown: Shown) -> Drawing:
-    """It is worked out in the space being descended, then shown in the data's own units."""
     problem, drawn = shown.result.data, shown.drawn_rows
-    rows, (weights, index) = problem.rows, shown.distinct
-    window, equal = feature_window(problem)
-
-    def in_units(*points: Floats) -> Floats:
-        return problem.scaling.centre + problem.scaling.spread * np.stack(points, axis=-2)
-
-    def line_of(w: Floats) -> Floats:
-        foot, along, _ = boundaries(w, window)
-        return in_units(foot - along, foot + along)
-
-    foot, along, out = boundaries(weights, window)
-    sides = [
-        in_units(foot - along, foot + along, foot + along + s, foot - along + s)
-        for s in (out, -out)
-    ]
+    rows, (weights, index), plane = problem.rows, shown.distinct, Plane(problem)
     points, labels = rows.features[drawn], rows.targets[drawn]
     wrong = labels * (weights @ problem.objective.design[drawn].T) <= 0
-    (left, bottom), (right, top) = in_units(np.array(window[::2]), np.array(window[1::2]))
     negative, positive = rows.classes or ("−1", "+1")
-    mistakes = shown.trace.readings["mistakes"][shown.steps]
     drawing = Drawing(
         boundary_figure,
-        (left, right, bottom, top),
+        window_around(plane.in_units(plane.centre), plane.half * problem.scaling.spread),
         (rows.feature_names[0], rows.feature_names[1]),
         words(
             "Two classes, {negative} and {positive}, and the boundary at step {t:d}, which gets "
             "{wrong:d} of {n:d} rows wrong.",
-            **{"negative": negative, "positive": positive, "n": problem.n},
-            **{"t": shown.steps, "wrong": mistakes},
+            negative=negative,
+            positive=positive,
+            n=problem.n,
+            t=shown.steps,
+            wrong=shown.trace.readings["mistakes"][shown.steps],
         ),
         {
-            "positive side": moving(sides[0], index),
-            "negative side": moving(sides[1], index),
-            "boundary": moving(line_of(weights), index),
+            "positive side": moving(plane.half_planes(weights, 1), index),
+            "negative side": moving(plane.half_planes(weights, -1), index),
+            "boundary": moving(plane.lines(weights), index),
             "negative": xy(points[labels < 0]),
             "positive": xy(points[labels > 0]),
             "mistakes": {"x": masked(points[:, 0], wrong, index), "y": points[:, 1]},
             "batch": batch_layer(shown, rows.features),
         },
+        note=key_to_marks(shown, plane),
         editable=editable(shown),
     )
-    notes = [shown.sample_note, "" if equal else "The axes have different scales"]
+    draw_update(drawing, shown, plane)
+    for name, sign, colour in ((positive, 1, ORANGE), (negative, -1, BLUE)):
+        if len(own := points[labels == sign]):
+            drawing.labels.append(label_beside(name, own[(sign * own[:, 0]).argmax()], colour))
+    draw_other_boundaries(drawing, shown, plane)
+    return drawing
+
+
+def key_to_marks(shown: Shown, plane: Plane) -> Words:
+    notes = [shown.sample_note, "" if plane.has_one_scale else "The axes have different scales"]
     key = "□ {wrong:d} wrong" + ("   ◯ looked at" if shown.result.is_stochastic else "")
-    drawing.note = Words(
+    mistakes = shown.trace.readings["mistakes"][shown.steps]
+    return Words(
         [f"{key}   {{notes}}", "w = 0, so there is no boundary   {notes}"],
         {"wrong": mistakes, "notes": ". ".join(filter(None, notes))},
         choice=~shown.weights[:, :2].any(axis=1),
     )
 
-    # The arrows start on the boundary. Each frame's share a scale that makes them easy to see.
+
+def draw_update(drawing: Drawing, shown: Shown, plane: Plane) -> None:
+    """w as an arrow from the boundary and, where a step changes it, the sum that does so."""
     w, new = shown.weights[:, :2], shown.next_weights[:, :2]
-    size = np.array([window[1] - window[0], window[3] - window[2]])
-    longest = np.maximum(np.abs(w / size).max(axis=1), np.abs(new / size).max(axis=1))
-    scale = np.divide(0.3, longest, out=np.full(len(w), np.nan), where=longest > 0)[:, None]
-    centre = np.array([window[0] + window[1], window[2] + window[3]]) / 2
-    base = np.where(w.any(axis=1, keepdims=True), foot[index], centre)
-    updating = np.where((shown.weights != shown.next_weights).any(axis=1, keepdims=True), 1, np.nan)
-    tail, tip, new_tip = in_units(base, base + scale * w, base + scale * new * updating).swapaxes(
-        0, 1
-    )
-    has_w = np.where(w.any(axis=1, keepdims=True), 1, np.nan)
+    has_w = w.any(axis=1, keepdims=True)
+    updates = (shown.weights != shown.next_weights).any(axis=1, keepdims=True)
+    # A frame's arrows share one scale, chosen to make them easy to see.
+    longest = np.abs(np.hstack([w / plane.half, new / plane.half])).max(axis=1, keepdims=True)
+    scale = 0.6 / np.where(longest > 0, longest, np.inf)
+    base = np.where(has_w, boundaries(shown.weights, plane.window)[0], plane.centre)
+    tail, tip = plane.in_units(base), plane.in_units(base + scale * w)
+    new_tip = np.where(updates, plane.in_units(base + scale * new), np.nan)
+    seen_tip = np.where(has_w, tip, np.nan)
+    next_line = np.where(updates[..., None], plane.lines(shown.next_weights), np.nan)
     drawing.layers |= {
-        "w": spans(tail, tip * has_w),
+        "w": spans(tail, seen_tip),
         "update": spans(tip, new_tip),
         "new w": spans(tail, new_tip),
-        "next boundary": moving(line_of(shown.next_weights) * updating[:, None]),
+        "next boundary": moving(next_line),
     }
-    update_name = "w + ηyx" if shown.is_classic_perceptron else "next w"
-    drawing.labels += [
-        label_at("w", moving(tip * has_w)),
-        label_at(update_name, moving(new_tip), ORANGE),
-    ]
-    for name, sign, colour in ((positive, 1, ORANGE), (negative, -1, BLUE)):
-        if len(own := points[labels == sign]):
-            drawing.labels.append(Label(name, *own[(sign * own[:, 0]).argmax()], colour))
+    name = "w + ηyx" if shown.is_classic_perceptron else "next w"
+    drawing.labels += [label_at("w", moving(seen_tip)), label_at(name, moving(new_tip), ORANGE)]
 
-    finals = [(o.label, o.colour, o.dash, o.path[-1]) for o in other_runs(shown)]
+
+def draw_other_boundaries(drawing: Drawing, shown: Shown, plane: Plane) -> None:
+    """Where the kept runs end, and the line in the pocket."""
+    finals = [(run.label, run.colour, run.dash, run.path[-1]) for run in other_runs(shown)]
     if shown.settings.pocket:
         finals.append(("pocket", INK, [5, 3], shown.trace.path[shown.result.returned_step]))
-    lines = [line_of(final[None])[0] for *_, final in finals]
-    drawing.layers["others"] = {
-        "xs": [line[:, 0] for line in lines],
-        "ys": [line[:, 1] for line in lines],
-        "colour": [colour for _, colour, _, _ in finals],
-        "dash": [dash for _, _, dash, _ in finals],
-    }
-    for (text, colour, _, _), line in zip(finals, lines, strict=True):
-        drawing.labels.append(Label(text, *(0.58 * line[0] + 0.42 * line[1]), colour))
-    return drawing
+    if not finals:
+        return
+    names, colours, dashes, weights = zip(*finals, strict=True)
+    lines = plane.lines(np.array(weights))
+    xs, ys = list(lines[..., 0]), list(lines[..., 1])
+    drawing.layers["others"] = {"xs": xs, "ys": ys, "colour": colours, "dash": dashes}
+    for name, colour, (first, last) in zip(names, colours, lines, strict=True):
+        drawing.labels.append(label_beside(name, 0.58 * first + 0.42 * last, colour))

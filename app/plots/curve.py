@@ -5,7 +5,15 @@ from bokeh.models import Plot
 
 from descentlab.app.experiment.problems import SurfaceProblem
 from descentlab.app.experiment.words import sig
-from descentlab.app.plots.drawing import Drawing, Label, PerFrame, moving, padded, words
+from descentlab.app.plots.drawing import (
+    Drawing,
+    Label,
+    PerFrame,
+    label_beside,
+    moving,
+    padded,
+    words,
+)
 from descentlab.app.plots.figures import INK, MUTED, ORANGE, PAPER, Figure
 from descentlab.app.plots.runs import CLOCKS, clock, clock_name, other_runs, others_layer
 from descentlab.app.plots.shown import Shown
@@ -74,8 +82,11 @@ def learning_curve(shown: Shown) -> Drawing:
         (CLOCKS[clock_name(result)], name),
         words(
             "Learning curve: {name} goes from {first} to {last}. At step {t:d} it is {now}.",
-            **{"name": name, "first": sig(values[0]), "last": sig(values[-1])},
-            **{"t": shown.steps, "now": values},
+            name=name,
+            first=sig(values[0]),
+            last=sig(values[-1]),
+            t=shown.steps,
+            now=values,
         ),
         {
             "cursor": {"x0": cursor, "x1": cursor, "y0": [low], "y1": [high]},
@@ -89,7 +100,7 @@ def learning_curve(shown: Shown) -> Drawing:
     for place, (text, colour, line) in enumerate(named, start=1):
         if len(visible := line[(line[:, 1] >= low) & (line[:, 1] <= high)]):
             spot = np.searchsorted(visible[:, 0], visible[-1, 0] * place / (len(named) + 0.3))
-            drawing.labels.append(Label(text, *visible[min(spot, len(visible) - 1)], colour))
+            drawing.labels.append(label_beside(text, visible[min(spot, len(visible) - 1)], colour))
     if values[-1] > high:
         drawing.labels.append(Label("off the scale", times[(values > high).argmax()], high, ORANGE))
     if shown.settings.pocket and name == "mistakes":

@@ -58,7 +58,10 @@ def weights_plot(shown: Shown) -> Drawing:
         words(
             "The weights as an image at step {t:d}. They tell {a} from {b} in {right}% of the "
             "held-out digits.",
-            **{"t": shown.steps, "a": negative, "b": positive, "right": accuracy},
+            t=shown.steps,
+            a=negative,
+            b=positive,
+            right=accuracy,
         ),
         {
             "weights": picture(images, (0, 28, 0, 28), np.searchsorted(kept, index, "right") - 1),

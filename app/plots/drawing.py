@@ -124,6 +124,10 @@ def spans(starts: Floats, ends: Floats, index: Ints | None = None) -> Layer:
     return {"x0": first["x"], "y0": first["y"], "x1": last["x"], "y1": last["y"]}
 
 
+def label_beside(text: str, point: Floats, colour: str = INK) -> Label:
+    return Label(text, float(point[0]), float(point[1]), colour)
+
+
 def label_at(text: str | Words, place: Layer, colour: str = INK) -> Label:
     return Label(text, place["x"], place["y"], colour)
 

@@ -11,6 +11,8 @@ from typing import Any
 
 from bokeh import models
 from bokeh.embed import json_item
+from bokeh.models.annotations.arrows import Arrow, NormalHead
+from bokeh.models.glyph import Glyph
 
 from descentlab.core.interrupts import checkpoint
 
@@ -43,8 +45,8 @@ class Figure:
             y_scale=models.LogScale() if log_y else models.LinearScale()
         )
         self.plot.update(
-            x_range=models.Range1d(1, 10),
-            y_range=models.Range1d(1, 10),
+            x_range=models.Range1d(start=1, end=10),
+            y_range=models.Range1d(start=1, end=10),
             toolbar_location=None,
             title=None,
             background_fill_color=None,
@@ -57,7 +59,7 @@ class Figure:
         for axis in self.plot.select({"type": models.Axis}):
             style_axis(axis)
 
-    def add(self, name: str, glyph: models.Glyph, *columns: str) -> None:
+    def add(self, name: str, glyph: Glyph, *columns: str) -> None:
         self.plot.add_glyph(source(name, *columns), glyph)
 
     def line(self, name: str, colour: str, width: float = 2.5, **style: Any) -> None:
@@ -85,10 +87,10 @@ class Figure:
         self.add(name, glyph, "x0", "y0", "x1", "y1")
 
     def arrows(self, name: str, colour: str, width: float = 2, head: float = 9) -> None:
-        tip = models.NormalHead(size=head, fill_color=colour, line_color=colour)
+        tip = NormalHead(size=head, fill_color=colour, line_color=colour)
         ends = {"x_start": "x0", "y_start": "y0", "x_end": "x1", "y_end": "y1"}
         data = source(name, *ends.values())
-        arrow = models.Arrow(end=tip, line_color=colour, line_width=width, source=data)
+        arrow = Arrow(end=tip, line_color=colour, line_width=width, source=data)
         arrow.update(**ends)
         self.plot.add_layout(arrow)
 
@@ -111,7 +113,6 @@ class Figure:
             y_offset={"field": "dy"},
             background_fill_color=PAPER,
             background_fill_alpha=0.72,
-            padding=1,
         )
         data = source("labels", "x", "y", "text", "colour", "dx", "dy")
         self.plot.add_glyph(data, text, level="annotation")

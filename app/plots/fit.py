@@ -47,8 +47,12 @@ def fit_plot(shown: Shown) -> Drawing:
         (rows.feature_names[0], rows.target_name),
         words(
             "{n:d} points of {y} against {x}. At step {t:d} the line is y = {m}x {c:+}.",
-            **{"n": problem.n, "x": rows.feature_names[0], "y": rows.target_name},
-            **{"t": shown.steps, "m": m, "c": c},
+            n=problem.n,
+            x=rows.feature_names[0],
+            y=rows.target_name,
+            t=shown.steps,
+            m=m,
+            c=c,
         ),
         {
             "residuals": {"x0": x, "y0": y, "x1": x, "y1": predictions},

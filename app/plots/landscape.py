@@ -26,7 +26,9 @@ def landscape_plot(shown: Shown) -> Drawing:
         words(
             "Contours of the surface, lowest in view at ({lowest}). At step {t:d} the run is at "
             "({x}, {y}).{others}",
-            **{"t": shown.steps, "x": shown.weights[:, 0], "y": shown.weights[:, 1]},
+            t=shown.steps,
+            x=shown.weights[:, 0],
+            y=shown.weights[:, 1],
             lowest=", ".join(sig(round(float(value), 3)) for value in lowest),
             others=f" The others end: {listed(ends, 'and')}." if ends else "",
         ),
@@ -68,7 +70,7 @@ def relief_plot(shown: Shown) -> Drawing:
         None,
         window,
         ("x", "y"),
-        f"The same surface in 3-D, from E = {sig(floor)} at the bottom to {sig(ceiling)} at the top.",
+        f"The same surface in 3-D, rising from E = {sig(floor)} to {sig(ceiling)}.",
         {"mesh": {"heights": height(heights[::3, ::3]).astype(np.float32)}, "paths": paths},
         note="Drag or use the arrow keys to turn it" + (". Log height" if squashed else ""),
     )

@@ -57,7 +57,10 @@ def hill_plot(shown: Shown) -> Drawing:
         ("weight x", "E(x)"),
         words(
             "A curve with its tangent. At step {t:d}, x = {x}, E = {e} and the slope is {slope}.",
-            **{"t": shown.steps, "x": here[:, 0], "e": here[:, 1], "slope": slopes},
+            t=shown.steps,
+            x=here[:, 0],
+            e=here[:, 1],
+            slope=slopes,
         ),
         {
             "curve": {

@@ -46,6 +46,8 @@ def gradients_plot(shown: Shown) -> Drawing:
     drawing.alt = words(
         "One thin arrow for each row's way downhill at step {t:d}. They disagree, but their mean, "
         "({m}, {c}), points the same way as the step on all rows.",
-        **{"t": shown.steps, "m": mean[:, 0], "c": mean[:, 1]},
+        t=shown.steps,
+        m=mean[:, 0],
+        c=mean[:, 1],
     )
     return drawing

@@ -26,10 +26,8 @@ def scaling_plot(shown: Shown) -> Drawing:
     drawing = bare_surface(problem, surface_window(problem, start))
     draw_path(drawing, other, lambda w: w, f"η = {sig(other.settings.lr)}")
     conditions = {here: shown.result.data.bowl.condition, there: problem.bowl.condition}
-    drawing.note = f"Condition number {sig(conditions['none'], 2)} unscaled, {sig(conditions['standard'], 2)} standardised"
+    before, after = (sig(conditions[scale], 2) for scale in NAMES)
+    drawing.note = f"Condition number {before} unscaled, {after} standardised"
     drawing.axes = (f"slope m, {NAMES[there]} x", "intercept c")
-    drawing.alt = (
-        f"The error surface of the same data, {NAMES[there]}. The condition number is "
-        f"{sig(conditions['none'], 2)} unscaled and {sig(conditions['standard'], 2)} standardised."
-    )
+    drawing.alt = f"The error surface of the same data, {NAMES[there]}. {drawing.note}."
     return drawing

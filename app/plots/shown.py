@@ -1,6 +1,6 @@
 """Everything that the plots share about one query, each part worked out once and on demand."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 from itertools import islice
 
@@ -13,8 +13,10 @@ from descentlab.app.experiment.run import Bench, Result
 from descentlab.app.experiment.settings import Settings
 from descentlab.app.experiment.setups import resolve
 from descentlab.app.experiment.work import work_per_step
+from descentlab.core import stopping
 from descentlab.core.arrays import Floats, Ints
 from descentlab.core.batches import Batch
+from descentlab.core.descent import descend
 from descentlab.core.interrupts import checkpoint
 from descentlab.core.trace import Trace
 
@@ -52,6 +54,13 @@ class Shown:
     @property
     def trace(self) -> Trace:
         return self.result.trace
+
+    @cached_property
+    def unstopped(self) -> Trace:
+        """The same run, had no rule stopped it before the cap on steps."""
+        if self.trace.stopped_by in ("steps", "overflow"):
+            return self.trace
+        return descend(replace(self.result.descent, rules={"overflow": stopping.overflow}))
 
     @cached_property
     def steps(self) -> Ints:

@@ -52,8 +52,11 @@ def weight_surface_plot(shown: Shown) -> Drawing:
         words(
             "Contours of the {loss} loss over w1 and w2 at b = {b}. At step {t:d} the weights are "
             "({w1}, {w2}), and the loss is {e}.",
-            **{"loss": shown.settings.loss, "b": biases[index], "t": shown.steps},
-            **{"w1": shown.weights[:, 0], "w2": shown.weights[:, 1]},
+            loss=shown.settings.loss,
+            b=biases[index],
+            t=shown.steps,
+            w1=shown.weights[:, 0],
+            w2=shown.weights[:, 1],
             e=shown.trace.losses[shown.steps],
         ),
         {
