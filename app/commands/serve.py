@@ -76,6 +76,11 @@ def run_panel(options: list[str], greeting: list[str]) -> None:
     import psutil
 
     signal.signal(signal.SIGTERM, signal.default_int_handler)
+    if hasattr(os, "fork"):
+        # Ctrl+C reaches the workers too. They leave it to this process, so as to stop only once.
+        os.register_at_fork(
+            after_in_child=lambda: signal.pthread_sigmask(signal.SIG_BLOCK, [signal.SIGINT])
+        )
     with suppress(KeyboardInterrupt):
         from panel.command import main as panel
 
@@ -86,11 +91,10 @@ def run_panel(options: list[str], greeting: list[str]) -> None:
             "--session-token-expiration=3600",  # A phone on a crowded network may be slow to load.
         ]
         panel()
-    # After Ctrl+C the workers are stopping already. SIGTERM reaches this process alone.
-    _, running = psutil.wait_procs(psutil.Process().children(), timeout=1)
-    for worker in running:
+    workers = psutil.Process().children()
+    for worker in workers:
         worker.terminate()
-    psutil.wait_procs(running)
+    psutil.wait_procs(workers)
 
 
 def public_name(text: str) -> str:

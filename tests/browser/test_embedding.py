@@ -1,0 +1,110 @@
+"""The Share dialog's snippet, pasted into another site, with the lab behind nginx and a prefix."""
+
+from functools import partial
+from http.server import SimpleHTTPRequestHandler, ThreadingHTTPServer
+from threading import Thread
+
+import pytest
+
+from .conftest import ROOM, Server
+from .hosting import drawn, nginx, open_share, set_rate
+
+COURSE = """<!doctype html><meta name="viewport" content="width=device-width">
+<body style="margin:0"><input autofocus aria-label="Notes">{}<div style="height:3000px"></div>"""
+
+
+@pytest.fixture(scope="module")
+def course(tmp_path_factory, browser):
+    """The address of a course page that holds two labs, on a site of its own."""
+    folder = tmp_path_factory.mktemp("course")
+    server = Server(folder, "descentlab", "serve", "--prefix=/ml", f"--host={ROOM}", prefix="/ml")
+    handler = partial(SimpleHTTPRequestHandler, directory=folder)
+    try:
+        with (
+            nginx(folder, server, server) as lab,
+            ThreadingHTTPServer(("127.0.0.1", 0), handler) as site,
+        ):
+            with browser.new_context() as context:
+                page, snippets = context.new_page(), []
+                for query in ("lr=0.02", "lab=perceptron"):
+                    page.goto(f"{lab}/ml/app?{query}")
+                    drawn(page)
+                    snippets.append(open_share(page).get_by_label("Embed snippet").input_value())
+            (folder / "index.html").write_text(COURSE.format("".join(snippets)))
+            Thread(target=site.serve_forever, daemon=True).start()
+            yield f"http://127.0.0.1:{site.server_port}/"
+            site.shutdown()
+    finally:
+        server.stop()
+
+
+def visit(page, course):
+    page.goto(course)
+    frames = [element.content_frame() for element in page.query_selector_all("iframe")]
+    for frame in frames:
+        drawn(frame)
+    return frames
+
+
+def assert_fits(frame):
+    # Chromium lays out another site's frame only while it is in sight.
+    frame.frame_element().scroll_into_view_if_needed()
+    frame.wait_for_function("Math.abs(innerHeight - document.body.offsetHeight) <= 1")
+    root = "document.documentElement"
+    assert frame.evaluate(f"{root}.scrollHeight <= innerHeight + 1")
+    assert frame.evaluate(f"{root}.scrollWidth <= innerWidth")
+
+
+@pytest.mark.parametrize("width", [360, 1366])
+def test_two_labs_fit_their_frames_and_leave_the_host_alone(course, new_page, width):
+    page = new_page(width, 740)
+    first, second = visit(page, course)
+    assert first.url.startswith(f"http://{ROOM}:") and "/ml/app?" in first.url
+    assert first.frame_element().get_attribute("sandbox") == "allow-scripts allow-same-origin"
+
+    # Loading took neither the focus nor the scroll position, and keys stay with the host.
+    assert page.evaluate("scrollY") == 0
+    step = first.locator("#step").inner_text()
+    page.keyboard.type("a note")
+    page.keyboard.press("ArrowLeft")
+    assert page.get_by_label("Notes").input_value() == "a note"
+    assert first.locator("#step").inner_text() == step
+
+    for frame in (second, first):
+        assert_fits(frame)
+        assert not frame.locator("header").is_visible()
+        assert frame.locator("#controls .slider:visible").count() == 2
+
+    # The wheel over a plot scrolls the host.
+    first.locator("#main .surface").hover()
+    before = page.evaluate("scrollY")
+    page.mouse.wheel(0, 120)
+    page.wait_for_function(f"scrollY >= {before} + 100")
+
+    # Using one lab changes neither the other nor the host's history.
+    entries, other = page.evaluate("history.length"), second.locator("main").inner_text()
+    assert set_rate(first, "0.04") == "diverging"
+    first.wait_for_url("**lr=0.04*")
+    first.evaluate("descentlab.openLab('slope')")  # On its own, this would add to the history.
+    first.wait_for_url("**lab=slope*")
+    assert_fits(first)
+    assert second.locator("main").inner_text() == other
+    assert (page.evaluate("history.length"), page.url) == (entries, course)
+
+    # Even with the focus in a lab, Page Down scrolls the host.
+    first.locator("#verdict [role=status]").click()
+    before = page.evaluate("scrollY")
+    page.keyboard.press("PageDown")
+    page.wait_for_function(f"scrollY > {before}")
+
+
+def test_the_height_follows_the_width_both_ways(course, new_page):
+    page = new_page(1366, 740)
+    first, _ = visit(page, course)
+    heights = []
+    for width in (1366, 360, 1366):
+        page.set_viewport_size({"width": width, "height": 740})
+        first.wait_for_function(f"innerWidth == {width}")
+        assert_fits(first)
+        heights.append(first.evaluate("innerHeight"))
+    assert heights[0] == heights[2] < heights[1]
