@@ -2,7 +2,6 @@
 
 import warnings
 from dataclasses import dataclass
-from functools import cached_property
 from html import escape
 from typing import Any
 
@@ -20,6 +19,7 @@ from descentlab.app.experiment.verdicts import Verdict, find_fix, judge
 from descentlab.app.experiment.words import count
 from descentlab.app.exports import export
 from descentlab.core.arrays import Floats
+from descentlab.core.caching import cached_property
 
 __all__ = ["BadInput", "Run", "run"]
 ADDRESS = "http://localhost:5006/app"

@@ -30,7 +30,7 @@ def as_columns(arrays: Mapping[str, Any], lab: str) -> dict[str, list[str]]:
     columns: dict[str, list[str]] = {}
     needed = [key for key in ("x", "x2", "y") if key in SETUPS[lab].keys]
     for key, values in arrays.items():
-        grid = np.ma.asarray(values, dtype=object)
+        grid: np.ma.MaskedArray[Any, Any] = np.ma.asarray(values, dtype=object)
         if grid.ndim == 0:
             raise BadInput(f"{key} must be a list or array, not a {type(values).__name__}.", key)
         if not 1 <= len(grid) <= MAX_ROWS:

@@ -2,12 +2,12 @@
 
 import math
 import re
-from functools import cached_property
 from typing import NamedTuple
 
 import numpy as np
 
 from descentlab.core.arrays import Floats
+from descentlab.core.caching import cached_property
 from descentlab.core.expressions import BINDING, Expressions, Program
 
 MAX_LENGTH = 200

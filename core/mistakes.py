@@ -256,7 +256,9 @@ def strict_margin(task: Task) -> Iterator[Slip]:
     descent = task.on_data(loss=replace(data.loss, slope=lambda f, y: -y * (y * f < margin)))
     yield Slip(descent, *lines)
     if task.keeps_best and not margin:  # The pocket may count its mistakes with the same test.
-        counter = partial(sum_over_rows, lambda f, y: 1.0 * (y * f < 0), data.design, data.targets)
+        counter = partial(
+            sum_over_rows, lambda f, y: np.where(y * f < 0, 1.0, 0.0), data.design, data.targets
+        )
         yield Slip(replace(descent, gauges={**descent.gauges, "mistakes": counter}), *lines)
 
 

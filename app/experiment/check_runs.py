@@ -30,7 +30,7 @@ class Outcome:
 
 
 def not_finite(trace: Trace) -> int | None:
-    return stopping.first(~np.isfinite(trace.path).all(axis=-1))
+    return stopping.first(np.asarray(~np.isfinite(trace.path).all(axis=-1)))
 
 
 def uncut(descent: Descent) -> Descent:
@@ -123,7 +123,7 @@ def expected(right: Result) -> Floats:
 def drawable(result: Result, path: Floats) -> Floats:
     """The path up to where it overflows, with enough left to show which way it went."""
     size = 1 + np.abs(result.trace.path[[0, -1]]).max()
-    end = stopping.first(~(np.abs(path) < min(1e12 * size, 1e150)).all(axis=-1))
+    end = stopping.first(np.asarray(~(np.abs(path) < min(1e12 * size, 1e150)).all(axis=-1)))
     return path[:end]
 
 

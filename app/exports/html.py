@@ -4,7 +4,6 @@ import gzip
 import json
 import mimetypes
 from base64 import b64encode
-from collections.abc import Callable
 from pathlib import Path
 
 import numpy as np
@@ -21,7 +20,6 @@ from descentlab.app.page.encoding import encode
 from descentlab.app.page.scene import Parts, scene
 from descentlab.app.page.shell import TEMPLATE, asset_links
 from descentlab.app.plots.shown import Shown
-from descentlab.core.arrays import Floats
 
 POSITIONS = 25
 
@@ -59,10 +57,8 @@ def slider_control(shown: Shown, key: str) -> Control:
 def positions(control: Control, result: Result) -> dict[float, str]:
     """Values along the slider, with the author's own among them. A heavy run gets fewer."""
     work = result.settings.steps * work_per_step(result.settings, result.problem)
-    spread: Callable[..., Floats] = np.geomspace if control.get("log") else np.linspace
-    values = spread(
-        control["low"], control["high"], int(np.clip(LIMIT // (work + 1), 3, POSITIONS))
-    )
+    span = (control["low"], control["high"], int(np.clip(LIMIT // (work + 1), 3, POSITIONS)))
+    values = np.geomspace(*span) if control.get("log") else np.linspace(*span)
     texts = [str(round(v)) if control.get("whole") else exact(v, 3) for v in values]
     found = {float(text): text for text in texts} | {control["value"]: control["text"]}
     return dict(sorted(found.items()))

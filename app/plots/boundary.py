@@ -115,7 +115,7 @@ def key_to_marks(shown: Shown, plane: Plane) -> Words:
     return Words(
         [f"{key}   {{notes}}", "w = 0, so there is no boundary   {notes}"],
         {"wrong": mistakes, "notes": ". ".join(filter(None, notes))},
-        choice=~shown.weights[:, :2].any(axis=1),
+        choice=np.asarray(~shown.weights[:, :2].any(axis=1)),
     )
 
 

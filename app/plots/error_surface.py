@@ -32,7 +32,7 @@ def half_sides(problem: DataProblem) -> Floats:
     start = (0, -5) if is_generated(problem.settings) else (0, 0)
     reach = 1.25 * float((np.abs(lowest(problem) - start) / shape).max())
     least = 3 if is_generated(problem.settings) else float(problem.objective.targets.std())
-    return shape * (max(reach, least) or 1)
+    return np.asarray(shape * (max(reach, least) or 1))
 
 
 def surface_window(problem: DataProblem, start: Floats) -> Window:

@@ -90,8 +90,8 @@ class Figure:
         tip = NormalHead(size=head, fill_color=colour, line_color=colour)
         ends = {"x_start": "x0", "y_start": "y0", "x_end": "x1", "y_end": "y1"}
         data = source(name, *ends.values())
-        arrow = Arrow(end=tip, line_color=colour, line_width=width, source=data)
-        arrow.update(**ends)
+        arrow = Arrow(end=tip, source=data)
+        arrow.update(line_color=colour, line_width=width, **ends)
         self.plot.add_layout(arrow)
 
     def image(self, name: str, palette: list[str], low: float, high: float) -> None:

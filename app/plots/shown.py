@@ -1,7 +1,6 @@
 """Everything that the plots share about one query, each part worked out once and on demand."""
 
 from dataclasses import dataclass, replace
-from functools import cached_property
 from itertools import islice
 
 import numpy as np
@@ -16,13 +15,14 @@ from descentlab.app.experiment.work import work_per_step
 from descentlab.core import stopping
 from descentlab.core.arrays import Floats, Ints
 from descentlab.core.batches import Batch
+from descentlab.core.caching import cached_property
 from descentlab.core.descent import descend
 from descentlab.core.interrupts import checkpoint
 from descentlab.core.trace import Trace
 
 MOST_FRAMES = 640
 MOST_ROWS = 500  # Drawn. Every row is still computed on.
-SECONDS_PER_WORK, SECONDS_PER_ROW = 5e-9, 5e-6  # Rough, and only used to spot a long task.
+SECONDS_PER_WORK, SECONDS_PER_ROW = 1e-8, 5e-6  # Rough, and only used to spot a long task.
 
 
 def thinned(steps: int, most: int = MOST_FRAMES) -> Ints:

@@ -3,7 +3,6 @@
 import re
 from collections.abc import Sequence
 from dataclasses import dataclass
-from functools import cached_property
 from itertools import filterfalse, islice
 
 import numpy as np
@@ -13,6 +12,7 @@ from descentlab.app.experiment.tables.cells import Number, is_missing, read_numb
 from descentlab.app.experiment.tables.limits import MAX_VALUE
 from descentlab.app.experiment.tables.rows import spread
 from descentlab.core.arrays import Floats, Ints
+from descentlab.core.caching import cached_property
 
 _PLAIN = re.compile(r"[-+]?\d*[.,]?\d*(?:[eE][-+]?\d+)?")
 _STAND_IN = re.compile(r"\n(-9{3,}(?:[.,]0+)?)(?=\n|$)")
