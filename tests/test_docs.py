@@ -1,0 +1,77 @@
+"""Every link and command that the docs show must work."""
+
+import re
+import runpy
+import shlex
+from pathlib import Path
+
+import pytest
+
+from descentlab.app.cli import main, parser
+from descentlab.app.experiment.report import FIELDS
+from descentlab.app.labs import LABS
+from descentlab.app.page.lessons import lessons
+from descentlab.app.page.visitor import Visitor
+from descentlab.core.landscapes import CURVES, LANDSCAPES
+
+ROOT = Path(__file__).parents[1]
+PAGES = {
+    path: path.read_text(encoding="utf-8")
+    for path in [*ROOT.glob("*.md"), *sorted((ROOT / "docs").glob("*.md"))]
+}
+TEXT = "\n".join(PAGES.values())
+LINKS = sorted(set(re.findall(r"https?://[\w.:/-]+/app\?[^\s)\"'`>]+", TEXT)))
+COMMANDS = sorted(set(re.findall(r"^(?: {4}|\$ |)descentlab (\w+.*)$", TEXT, re.MULTILINE)))
+
+
+@pytest.fixture(scope="module")
+def example_lesson(tmp_path_factory):
+    """The server that lessons.md describes, with its example saved beside the shipped lessons."""
+    folder = tmp_path_factory.mktemp("my-lessons")
+    example = re.search(r"```toml\n(.*?)```", PAGES[ROOT / "docs" / "lessons.md"], re.DOTALL)[1]
+    (folder / "01-overshoot.toml").write_text(example, encoding="utf-8")
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setenv("DESCENTLAB_LESSONS", str(folder))
+        lessons.cache_clear()
+        yield
+    lessons.cache_clear()
+
+
+def test_the_patterns_find_the_links_and_commands():
+    assert len(LINKS) > 30
+    assert {command.split()[0] for command in COMMANDS} >= {"serve", "run", "check", "export"}
+
+
+@pytest.mark.parametrize("link", LINKS)
+def test_a_link_opens_with_no_notice(link, example_lesson):
+    answer = Visitor().answer({"kind": "show", "query": link})
+    assert answer.reply["notices"] == []
+    assert "plot/main" in answer.parts
+
+
+@pytest.mark.parametrize("command", COMMANDS)
+def test_a_command_runs(command, tmp_path, monkeypatch, capsys):
+    words = shlex.split(command, comments=True)
+    if words[0] == "serve":  # The browser tests start real servers with these flags.
+        assert parser().parse_args(words).port
+        return
+    monkeypatch.chdir(tmp_path)
+    Path("class.csv").write_text("name,height,weight\nA,160,55\nB,171,70\nC,183,79\n")
+    assert main(words) == 0, capsys.readouterr().err
+
+
+def test_links_between_pages_lead_somewhere():
+    for path, text in PAGES.items():
+        for target in re.findall(r"\]\((?!http|#)([^)#]+)", text):
+            assert (path.parent / target).exists(), f"{path.name} links to {target}"
+
+
+def test_the_table_of_keys_is_current():
+    page = runpy.run_path(str(ROOT / "docs" / "make_keys.py"))["page"]()
+    assert PAGES[ROOT / "docs" / "keys.md"] == page, "Run: python docs/make_keys.py"
+
+
+def test_every_field_view_and_surface_is_documented():
+    views = [view for lab in LABS.values() if len(lab.views) > 1 for view in lab.views]
+    for name in (*FIELDS, *views, *CURVES, *LANDSCAPES):
+        assert f"`{name}`" in PAGES[ROOT / "docs" / "links.md"]
