@@ -88,8 +88,9 @@ class Visitor:
         """
         earlier = self.query if query.get("lab") == self.query.get("lab") else {}
         changed = [key for key in query if query[key] != earlier.get(key)]
-        # An error may name a default, or nothing. The latest change is then the likeliest cause.
-        key = error.key if error.key in query else (changed or list(query))[-1]
+        # An error may name a default, or nothing. The last change to the run is then blamed.
+        suspects = sorted(changed or query, key=lambda k: k != "lab" and SETTINGS[k].role != "page")
+        key = error.key if error.key in query else suspects[-1]
         rest = {name: value for name, value in query.items() if name != key}
         if key not in changed:
             return rest
