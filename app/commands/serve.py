@@ -75,7 +75,8 @@ def run_panel(options: list[str], greeting: list[str]) -> None:
     """Serve until Ctrl+C or SIGTERM, and leave no worker behind."""
     import psutil
 
-    signal.signal(signal.SIGTERM, signal.default_int_handler)
+    for stop in (signal.SIGINT, signal.SIGTERM):
+        signal.signal(stop, signal.default_int_handler)
     if hasattr(os, "fork"):
         # Ctrl+C reaches the workers too. They leave it to this process, so as to stop only once.
         os.register_at_fork(

@@ -49,8 +49,13 @@ def assert_stops_cleanly(server, how):
     workers = parent.children()
     for process in [parent, *workers] if how == signal.SIGINT else [parent]:  # As a terminal does.
         process.send_signal(how)
-    assert server.process.wait(30) == 0
-    assert not any(worker.is_running() for worker in workers)
+    try:
+        assert server.process.wait(30) == 0
+    finally:
+        left = [worker for worker in workers if worker.is_running()]
+        for worker in left:
+            worker.kill()
+    assert not left
     assert not re.search("Traceback|ERROR", server.log.read_text())
 
 
