@@ -4,13 +4,13 @@ VENV ?= .venv
 BIN = $(VENV)/bin
 INSTALL = $(BIN)/python -m pip install --quiet --constraint constraints.txt --editable
 
-.PHONY: serve test lint bench pictures browser nginx
+.PHONY: serve test lint bench pictures browser
 
 serve: $(VENV)/.lab
 	$(BIN)/descentlab serve $(ARGS)
 
-test: nginx browser
-	$(BIN)/python -m pytest --numprocesses 2 --dist loadfile $(ARGS)
+test: browser
+	$(BIN)/python -m pytest --numprocesses 2 --dist loadfile -rfEs $(ARGS)
 
 lint: $(VENV)/.tools build/lint/descentlab
 	$(BIN)/ruff check .
@@ -28,10 +28,6 @@ browser: $(VENV)/.tools
 	@test -n "$$CHROMIUM" || command -v chromium >/dev/null || $(BIN)/playwright install chromium || { \
 	  echo "No browser was found, and Playwright could not fetch one. Install Chromium"; \
 	  echo "(apt install chromium), or set CHROMIUM to the path of Chrome or Chromium."; exit 1; }
-
-nginx:
-	@PATH="$$PATH:/usr/sbin" command -v nginx >/dev/null || { \
-	  echo "The proxy tests need nginx: apt install nginx, or brew install nginx."; exit 1; }
 
 $(BIN)/pip:
 	@$(PYTHON) -c 'import sys; sys.exit(sys.version_info < (3, 11))' || { \

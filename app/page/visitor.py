@@ -11,7 +11,7 @@ from descentlab.app.experiment.errors import BadInput
 from descentlab.app.experiment.links import FOREIGN, Query, read_link
 from descentlab.app.experiment.run import Bench
 from descentlab.app.experiment.settings import SETTINGS
-from descentlab.app.experiment.setups import SETUPS, unknown_key
+from descentlab.app.experiment.setups import unknown_key
 from descentlab.app.experiment.tables import MAX_BYTES, read_table
 from descentlab.app.experiment.verdicts import find_fix, judge
 from descentlab.app.exports import export
@@ -25,6 +25,7 @@ from descentlab.app.plots.shown import Shown
 from descentlab.core.interrupts import checkpoint
 
 MOST_NOTICES = 12
+LARGEST_DOWNLOAD = 15_000_000  # Characters. Sending more would hold up the other visitors.
 
 
 @dataclass
@@ -59,6 +60,8 @@ class Visitor:
                 checkpoint(seconds_ahead=1)
                 result = Shown(with_lesson(query)[0], self.bench).result
                 text = export(result, request.get("format", ""), request.get("slider", "lr"))
+                if len(text) > LARGEST_DOWNLOAD:
+                    raise BadInput("That file is too large for the page. Use descentlab export.")
                 return Answer({"text": text})
             case "share":
                 return Answer(share(query, request.get("address", "")))
@@ -138,7 +141,6 @@ def shell_part() -> str:
     return encode(
         {
             "labs": {name: lab.title for name, lab in LABS.items()},
-            "takesFiles": [name for name, setup in SETUPS.items() if "data" in setup.keys],
             "lessons": [
                 {"name": name, "title": lesson.title, "summary": lesson.summary}
                 for name, lesson in lessons().items()

@@ -17,7 +17,7 @@ def holoviews_figure(compose: Callable[[Any], dict[str, Any]], **options: Any) -
     overlay = hv.Overlay(list(elements.values()))
     overlay = overlay.opts(show_legend=False, default_tools=[], backend="bokeh", **options)
     plot = hv.render(overlay, backend="bokeh")
-    plot.update(tools=[], width=None, height=None, output_backend="canvas")
+    plot.update(tools=[], output_backend="canvas")
     for name, renderer in zip(elements, plot.renderers, strict=True):
         renderer.data_source.name = name
     return Figure(plot)

@@ -37,7 +37,7 @@ function copyable(field, label, status) {
 function linkSection({ link, code, localOnly }, status) {
   const field = el("input", { type: "text", readOnly: true, value: link, "aria-label": "Link" });
   const advice = localOnly
-    ? el("p", { className: "message" }, "This link works on this machine only. To open the lab to the room, and get a QR code, restart it with ", el("code", {}, "descentlab serve --room"))
+    ? el("p", { className: "message" }, "This link works on this machine only. To open the lab to the room, and get a QR code, restart it with ", el("code", {}, "descentlab serve --room"), ". In a container or behind a proxy, add ", el("code", {}, "--host NAME"), ".")
     : !code && el("p", {}, "This link is too long for a QR code.");
   return el("section", {}, el("h3", {}, "Link"), copyable(field, "Copy link", status), advice);
 }
@@ -62,7 +62,7 @@ function embedSection(link, controls, status) {
     const chosen = boxes.filter((box) => box.checked).map((box) => box.value).join(",") || "none";
     const { present, ...query } = Object.fromEntries(url.searchParams);
     url.search = queryText({ ...query, embed: "on", controls: chosen });
-    const frame = el("iframe", { src: url.href, title: "Descent Lab", width: "100%", height: 820 });
+    const frame = el("iframe", { src: url.href, title: "Descent Lab", width: "100%", height: 980 });
     frame.setAttribute("style", "border:0");
     frame.setAttribute("sandbox", "allow-scripts allow-same-origin");
     field.value = `${frame.outerHTML}\n${RESIZER}`;

@@ -9,6 +9,7 @@ import time
 import urllib.request
 from pathlib import Path
 
+import psutil
 import pytest
 from playwright.sync_api import expect, sync_playwright
 
@@ -55,6 +56,9 @@ class Server:
         raise TimeoutError(self.log.read_text())
 
     def stop(self):
+        if self.process.poll() is None:
+            for worker in psutil.Process(self.process.pid).children(recursive=True):
+                worker.kill()
         self.process.kill()
         self.process.wait()
 

@@ -7,6 +7,8 @@ import subprocess
 import time
 from contextlib import contextmanager
 
+import pytest
+
 from .conftest import ROOM, ROOT, free_port
 from .driver import SETTLED
 
@@ -41,7 +43,9 @@ def shared_link(dialog):
 def nginx(folder, first, second):
     """deploy/nginx.conf before two servers, with only its addresses and folder changed."""
     program = shutil.which("nginx", path=f"{os.environ['PATH']}{os.pathsep}/usr/sbin")
-    assert program, "These tests need nginx: apt install nginx, or brew install nginx."
+    if not program:  # A lecturer's laptop need not have it. CI must.
+        give_up = pytest.fail if os.environ.get("CI") else pytest.skip
+        give_up("This test needs nginx: apt install nginx, or brew install nginx.")
     port, config = free_port(), (ROOT / "deploy" / "nginx.conf").read_text()
     for theirs, ours in {
         " /tmp/": f" {folder}/",
