@@ -90,7 +90,7 @@ class Run:
         """The text of a file: "html", "py", "ipynb" or "csv"."""
         return export(self._result, format, slider)
 
-    def show(self, slider: str = "lr", height: int = 720) -> None:
+    def show(self, slider: str = "lr", height: int = 900) -> None:
         """Show the lab in a notebook, with one slider. It needs no server."""
         from IPython.display import display  # Wherever there is a notebook, there is IPython.
 
@@ -108,7 +108,7 @@ class Inline:
     """A page in a frame of its own, so that it and the notebook cannot restyle each other."""
 
     page: str
-    height: int = 720
+    height: int = 900
 
     def _repr_html_(self) -> str:
         return (

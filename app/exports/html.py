@@ -35,7 +35,7 @@ def html(result: Result, slider: str = "lr") -> str:
         parts[control.get("part", 0)] = text
         changes = {} if value == control["value"] else {slider: ",".join(parts)}
         try:
-            scenes[value] = scene(Shown(shown.query | changes, result.bench))
+            scenes[value] = scene(Shown(shown.query | changes, result.bench, "start"))
         except BadInput:  # One end of a slider may be too much work. The rest still serve.
             if not changes:
                 raise

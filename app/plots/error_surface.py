@@ -55,7 +55,7 @@ def bare_surface(problem: DataProblem, window: Window) -> Drawing:
 def surface_plot(shown: Shown) -> Drawing:
     problem, start = shown.result.data, shown.result.descent.start
     drawing = bare_surface(problem, surface_window(problem, start))
-    draw_path(drawing, shown, lambda w: w, "start (drag me)")
+    draw_path(drawing, shown, lambda w: w, shown.start_label)
     if is_generated(problem.settings):
         truth = problem.scaling.from_data_units(np.array([TRUE_SLOPE, TRUE_INTERCEPT]))
         mark(drawing, "truth", "true", truth, BLUE)

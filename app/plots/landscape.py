@@ -35,7 +35,7 @@ def landscape_plot(shown: Shown) -> Drawing:
         dict(layers),
         tap={"sets": "start", "at": start.tolist(), "names": problem.names},
     )
-    draw_path(drawing, shown, lambda w: w, "start (drag me)")
+    draw_path(drawing, shown, lambda w: w, shown.start_label)
     mark(drawing, "minimum", "lowest", lowest)
     return drawing
 

@@ -70,7 +70,7 @@ def hill_plot(shown: Shown) -> Drawing:
         },
         tap={"sets": "start", "at": start.tolist(), "handle": here[0].tolist()},
     )
-    draw_path(drawing, shown, on_curve, "start (drag me)")
+    draw_path(drawing, shown, on_curve, shown.start_label)
     along = np.column_stack([np.ones(len(slopes)), slopes])
     along *= 0.35 / np.linalg.norm(along / frame.half, axis=1, keepdims=True)
     here = np.where(frame.holds(here)[:, None], here, np.nan)  # A copy: the words need them all.
