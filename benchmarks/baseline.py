@@ -19,6 +19,7 @@ from descentlab.core.surfaces import ellipses
 from descentlab.core.trace import Trace
 
 hv.extension("bokeh")
+widgets: Any = pn.widgets  # They have no type annotations.
 STEPS = 100
 WINDOW = (-2.0, 4.5, -6.0, -0.5)
 
@@ -53,13 +54,13 @@ def curve(**settings: Any) -> Any:
     return hv.Curve(run(**settings)[1].losses, "step", "error")
 
 
-sliders = {
-    "log_lr": pn.widgets.FloatSlider(name="Learning rate", start=-4, end=0, step=0.01, value=-2),
-    "batch": pn.widgets.IntSlider(name="Batch size", start=1, end=20, value=20),
-    "slope": pn.widgets.FloatSlider(name="Initial slope", start=-2, end=4, value=0),
-    "intercept": pn.widgets.FloatSlider(name="Initial intercept", start=-6, end=0, value=-5),
-    "noise": pn.widgets.FloatSlider(name="Noise", start=0, end=3, value=0.5),
-    "n": pn.widgets.IntSlider(name="Points", start=2, end=1000, value=20),
+sliders: dict[str, Any] = {
+    "log_lr": widgets.FloatSlider(name="Learning rate", start=-4, end=0, step=0.01, value=-2),
+    "batch": widgets.IntSlider(name="Batch size", start=1, end=20, value=20),
+    "slope": widgets.FloatSlider(name="Initial slope", start=-2, end=4, value=0),
+    "intercept": widgets.FloatSlider(name="Initial intercept", start=-6, end=0, value=-5),
+    "noise": widgets.FloatSlider(name="Noise", start=0, end=3, value=0.5),
+    "n": widgets.IntSlider(name="Points", start=2, end=1000, value=20),
 }
 main, second, below = (hv.DynamicMap(pn.bind(plot, **sliders)) for plot in (surface, fit, curve))
 plots = pn.Column(

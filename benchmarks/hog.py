@@ -1,6 +1,7 @@
 """Other students' replies while one makes the heaviest requests that the lab accepts."""
 
 import asyncio
+import re
 from base64 import b64encode
 from collections.abc import Awaitable, Callable
 from functools import partial
@@ -12,24 +13,16 @@ import numpy as np
 from benchmarks.report import judge, percentile
 from benchmarks.servers import Server, serving
 from benchmarks.students import AtLab
-from descentlab.app.experiment.links import read_link
-from descentlab.app.experiment.run import Bench
 from descentlab.app.experiment.tables import MAX_BYTES
-from descentlab.app.experiment.work import most_steps
 
-OTHERS, PAUSE = 4, 0.2
-HEAVY = {
-    "SGD on 100,000 rows": "n=100000&batch=1&optimiser=adam",
-    "Sweep of rates": "n=100000&loss=huber&view=sweep",
-    "Logistic surface": "lab=perceptron&n=100000&loss=logistic&batch=all&view=surface",
-    "Race of optimisers": "lab=landscape&surface=rosenbrock&race=momentum,adam,newton",
-    "Digits": "lab=digits&loss=logistic&optimiser=adam&view=slice",
+OTHERS, PAUSE = 2, 0.2
+HEAVY = {  # Each with a number of steps that is at its limit, or past it.
+    "SGD on 100,000 rows": ("n=100000&batch=1&optimiser=adam", 100_000),
+    "Sweep of rates": ("n=100000&loss=huber&view=sweep", 100),
+    "Logistic surface": ("lab=perceptron&n=100000&loss=logistic&batch=all&view=surface", 100_000),
+    "Race": ("lab=landscape&surface=rosenbrock&race=momentum,adam,newton", 22_000),
+    "Digits": ("lab=digits&loss=logistic&optimiser=adam&view=slice", 100_000),
 }
-
-
-def at_the_limit(query: str) -> str:
-    result = Bench().plan(read_link(query))
-    return f"{query}&steps={min(100_000, most_steps(result.settings, result.problem))}"
 
 
 def largest_file() -> str:
@@ -38,9 +31,15 @@ def largest_file() -> str:
     return b64encode(file.getvalue()[:MAX_BYTES].rpartition(b"\n")[0]).decode()
 
 
-async def run_and_fix(query: str, hog: AtLab) -> None:
-    await hog.show(query)
-    await hog.rest()
+async def run_and_fix(query: str, steps: int, hog: AtLab) -> None:
+    """Ask for too many steps, and come down only as far as the refusals say."""
+    for _ in range(8):
+        hog.query = f"{query}&steps={steps}"
+        if not (notices := (await hog.ask("show"))["notices"]):
+            return await hog.rest()
+        advice = re.search(r"Lower steps to ([\d,]+)", notices[0])
+        steps = int(advice[1].replace(",", "")) if advice else steps * 9 // 10
+    raise ValueError(f"{query} is refused at any length.")
 
 
 async def upload(file: str, hog: AtLab) -> None:
@@ -64,7 +63,7 @@ async def replies_until(done: asyncio.Future[None], other: AtLab) -> list[float]
 
 async def measure(server: Server) -> None:
     requests: dict[str, Callable[[AtLab], Awaitable[None]]] = {
-        **{name: partial(run_and_fix, at_the_limit(query)) for name, query in HEAVY.items()},
+        **{name: partial(run_and_fix, *heavy) for name, heavy in HEAVY.items()},
         "A 10 MB upload": partial(upload, largest_file()),
         "An exported page": export,
     }

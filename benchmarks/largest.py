@@ -3,7 +3,7 @@
 from benchmarks.hall import hold
 from benchmarks.report import note
 
-SIZES = {
+SIZES: dict[str, tuple[int, ...]] = {
     "lab": (50, 100, 150, 200, 250, 300, 350, 400, 450, 500, 600, 700, 800, 900, 1000),
     "baseline": (1, 2, 3, 4, 5, 7, 10, 15, 20, 25, 30, 40, 50, 70, 100),
 }

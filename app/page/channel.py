@@ -48,7 +48,7 @@ class Channel(JSComponent):
     _esm = (ASSETS / "js" / "bridge.js").read_text(encoding="utf-8")
 
     def __init__(self, document: Document) -> None:
-        super().__init__()
+        super().__init__()  # type: ignore[no-untyped-call]
         self._document = document
         self._visitor = Visitor()
         self._superseded = Event()

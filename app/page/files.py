@@ -50,7 +50,7 @@ class FileHandler(RequestHandler):
         else:
             self.write(path.read_bytes())
 
-    head = get  # type: ignore[assignment]
+    head = get
 
     def compute_etag(self) -> None:
         """None is needed, and Tornado's would hash the file for every request."""
