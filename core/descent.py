@@ -27,6 +27,7 @@ class Descent:
     rates: Floats  # One for each step: shape (steps,), or (steps, runs, 1).
     update: Update = gd
     beta: float = 0.9
+    memories: tuple[str, ...] = ()  # What `update` carries from step to step.
     batches: Callable[[], Iterator[Batch]] = lambda: repeat(None)
     # What to record besides the loss. Each is given a stretch of the path.
     gauges: Mapping[str, Callable[[Floats], Floats]] = field(default_factory=dict)
@@ -35,7 +36,8 @@ class Descent:
 
 def steps(descent: Descent) -> Iterator[Step]:
     w = descent.start
-    state = State(v=0.0, s=0.0, beta=descent.beta, objective=descent.objective)
+    memories = dict.fromkeys(descent.memories, 0.0)
+    state = State(beta=descent.beta, objective=descent.objective, **memories)
     for t, (lr, batch) in enumerate(zip(descent.rates, descent.batches(), strict=False), start=1):
         checkpoint()
         state.t, state.batch = t, batch

@@ -14,7 +14,7 @@ from descentlab.core.objectives import Objective
 class State(SimpleNamespace):
     """What an optimiser knows besides the gradient. It may add to this as it likes."""
 
-    v: Floats  # Two memories, carried from step to step. Both start at zero.
+    v: Floats  # The usual memories. An optimiser's row below names those that it has.
     s: Floats
     v_hat: Floats
     s_hat: Floats
@@ -83,6 +83,7 @@ class Optimiser:
     rule: str  # In symbols.
     # The same for one weight, with numbers: {w}, {g}, {lr}, {beta} and anything in the state.
     worked: str = "{w} − {lr} × {g}"
+    memories: tuple[str, ...] = ()  # What it carries from step to step. Each starts at zero.
     uses_beta: bool = False
     uses_hessian: bool = False
     # On a bowl of greatest curvature λ, rates below stability(beta) / λ converge.
@@ -96,6 +97,7 @@ OPTIMISERS = {
         "momentum",
         "v ← βv + g;  w ← w − ηv",
         "{w} − {lr} × ({beta} × {v_before} + {g})",
+        memories=("v",),
         uses_beta=True,
         stability=lambda beta: 2 * (1 + beta),
     ),
@@ -104,17 +106,19 @@ OPTIMISERS = {
         "Nesterov",
         "v ← βv + g;  w ← w − η(g + βv)",
         "{w} − {lr} × ({g} + {beta} × {v})",
+        memories=("v",),
         uses_beta=True,
         stability=lambda beta: 2 * (1 + beta) / (1 + 2 * beta),
     ),
     "adagrad": Optimiser(
-        adagrad, "Adagrad", "s ← s + g²;  w ← w − ηg/√s", "{w} − {lr} × {g} / √{s}"
+        adagrad, "Adagrad", "s ← s + g²;  w ← w − ηg/√s", "{w} − {lr} × {g} / √{s}", memories=("s",)
     ),
     "rmsprop": Optimiser(
         rmsprop,
         "RMSProp",
         "s ← βs + (1 − β)g²;  w ← w − ηg/√s",
         "{w} − {lr} × {g} / √{s}",
+        memories=("s",),
         uses_beta=True,
     ),
     "adam": Optimiser(
@@ -122,6 +126,7 @@ OPTIMISERS = {
         "Adam",
         "v, s: running means of g, g²;  w ← w − ηv/√s",
         "{w} − {lr} × {v_hat} / √{s_hat}",
+        memories=("v", "s"),
         uses_beta=True,
     ),
     "newton": Optimiser(

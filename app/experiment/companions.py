@@ -7,7 +7,7 @@ from descentlab.app.experiment.links import Query
 from descentlab.app.experiment.run import Result
 from descentlab.app.experiment.values import Runs, written
 from descentlab.app.experiment.words import listed, quoted, sig
-from descentlab.app.experiment.work import LIMIT, work_per_step
+from descentlab.app.experiment.work import LIMIT
 from descentlab.core.optimisers import OPTIMISERS
 from descentlab.core.trace import Trace
 
@@ -26,6 +26,12 @@ class Companion:
 
 def companions(live: Result) -> tuple[str, list[Companion]]:
     """A label for the live run, and the others, each labelled by what sets it apart."""
+    others = planned_beside(live)
+    live_label, *labels = telling_labels([live, *others])
+    return live_label, [Companion(text, o, o.trace) for text, o in zip(labels, others, strict=True)]
+
+
+def planned_beside(live: Result) -> list[Result]:
     settings = live.settings
     rivals = [name for name in settings.race if name != settings.optimiser]
     try:
@@ -33,11 +39,10 @@ def companions(live: Result) -> tuple[str, list[Companion]]:
     except BadInput as error:
         raise BadInput(f"race: {error}", "race") from None
     others += [kept_run(live, Runs.changes(run)) for run in settings.keep]
-    if sum(o.settings.steps * work_per_step(o.settings, o.problem) for o in others) > LIMIT:
+    if sum(other.planned_work for other in others) > LIMIT:
         key = "keep" if settings.keep else "race"
         raise BadInput(f"The runs in {key} are too much work together. Lower steps.", key)
-    live_label, *labels = telling_labels([live, *others])
-    return live_label, [Companion(text, o, o.trace) for text, o in zip(labels, others, strict=True)]
+    return others
 
 
 def kept_run(live: Result, changes: Query) -> Result:

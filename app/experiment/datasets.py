@@ -3,6 +3,7 @@
 from collections.abc import Callable
 from dataclasses import dataclass, replace
 from functools import cache
+from typing import Literal
 
 import numpy as np
 
@@ -21,16 +22,19 @@ from descentlab.assets import ASSETS
 from descentlab.core import data
 from descentlab.core.arrays import Floats, Ints
 
-GENERATED: dict[str, dict[str, Callable[[int, float, int], data.Rows]]] = {
-    "regression": {"lecture": data.noisy_line},
-    "perceptron": {"lecture": data.two_clouds, "separable": data.parted_clouds},
-    "stopping": {"sine": data.noisy_sine},
+# What is fitted to the rows. Data sets belong to a model, so any lab that fits it has them.
+Model = Literal["line", "plane", "polynomial", "pixels"]
+
+GENERATED: dict[Model, dict[str, Callable[[int, float, int], data.Rows]]] = {
+    "line": {"lecture": data.noisy_line},
+    "plane": {"lecture": data.two_clouds, "separable": data.parted_clouds},
+    "polynomial": {"sine": data.noisy_sine},
 }
 GATES = {"and": (0, 0, 0, 1), "xor": (0, 1, 1, 0)}
-REAL = {
-    "iris": ("perceptron",),
-    "penguins": ("regression", "perceptron", "stopping"),
-    **{f"anscombe{k}": ("regression",) for k in range(1, 5)},
+REAL: dict[str, tuple[Model, ...]] = {
+    "iris": ("plane",),
+    "penguins": ("line", "plane", "polynomial"),
+    **{f"anscombe{k}": ("line",) for k in range(1, 5)},
 }
 
 
@@ -38,9 +42,9 @@ class MissingFile(BadInput):
     """The query needs a file that is not here. No other data may stand in for it."""
 
 
-def data_sets(lab: str) -> list[str]:
-    real = [name for name, labs in REAL.items() if lab in labs]
-    return [*GENERATED[lab], *(GATES if lab == "perceptron" else ()), *real, "file"]
+def data_sets(model: Model) -> list[str]:
+    real = [name for name, models in REAL.items() if model in models]
+    return [*GENERATED[model], *(GATES if model == "plane" else ()), *real, "file"]
 
 
 def source_table(settings: Settings, upload: Table | None) -> Table | None:
@@ -63,11 +67,11 @@ def built_in(name: str) -> Table:
     return read_table(b"\n".join(xy for group, xy in cells if group.decode() in ("set", name[-1])))
 
 
-def fitting_rows(settings: Settings, table: Table | None) -> Selection:
+def fitting_rows(settings: Settings, table: Table | None, model: Model) -> Selection:
     if table:
         return select_regression(table, settings.x or None, settings.y or None)
     if not settings.points:
-        generate = GENERATED[settings.lab][settings.data]
+        generate = GENERATED[model][settings.data]
         return plain(generate(settings.n, settings.noise, settings.seed), ("x",), "y")
     both = typed_numbers(settings.points, 2, "x,y", columns=2)
     return plain((both[:, :1], both[:, 1]), (settings.x or "x",), settings.y or "y")
@@ -84,7 +88,7 @@ def class_rows(settings: Settings, table: Table | None) -> Selection:
     elif settings.n < 2:
         raise BadInput("n must be at least 2, so that each class has a row.", "n")
     else:
-        rows = GENERATED[settings.lab][settings.data](settings.n, settings.noise, settings.seed)
+        rows = GENERATED["plane"][settings.data](settings.n, settings.noise, settings.seed)
     return replace(plain(rows, ("x₁", "x₂"), "y"), classes=("−1", "+1"))
 
 
@@ -145,6 +149,20 @@ class Label:
         except ValueError:
             return Label(np.inf, text)
         return Label(value, exact(value + 0.0))
+
+
+def as_typed(rows: Selection, digits: int | None) -> tuple[str, str | None]:
+    """The values of `points` and `classes` that give these rows. Sorted classes need no mention."""
+    features = [",".join(exact(value, digits) for value in row) for row in rows.features.tolist()]
+    classes = None
+    if rows.classes is None:
+        targets = [exact(value, digits) for value in rows.targets.tolist()]
+    else:
+        has_separator = any(mark in name for name in rows.classes for mark in ",;\n")
+        negative, positive = map(Label.of, ("-1", "1") if has_separator else rows.classes)
+        targets = [(positive if sign > 0 else negative).text for sign in rows.targets.tolist()]
+        classes = f"{negative.text},{positive.text}" if positive < negative else None
+    return ";".join(map(",".join, zip(features, targets, strict=True))), classes
 
 
 @cache

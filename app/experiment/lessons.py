@@ -21,7 +21,6 @@ from descentlab.assets import ASSETS
 VERSION = 1
 TITLE, PROSE = 80, 400  # The most characters that leave room for the plots on a projector.
 LEADING_NUMBER = re.compile(r"(\d+)[-_. ]+(?=.)")
-PAGE_CONTROLS = ("keep", "race", "axis", "view")
 
 
 @dataclass(frozen=True)
@@ -154,7 +153,7 @@ def require_runnable(query: Query, bench: Bench) -> None:
 
 def read_controls(section: Section, lab: str) -> tuple[str, ...]:
     controls = section.texts("controls", TITLE)
-    known = [*SETUPS[lab].keys, *PAGE_CONTROLS]
+    known = SETUPS[lab].controls
     for key in controls:
         if key not in known:
             message = f"lab={lab} has no control {quoted(key)}. {advice(key, known)}"

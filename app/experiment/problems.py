@@ -2,11 +2,18 @@
 
 from collections.abc import Callable, Hashable
 from dataclasses import dataclass, field
-from typing import Any, TypeVar
+from typing import Any, Literal, TypeVar
 
 import numpy as np
 
-from descentlab.app.experiment.datasets import class_rows, digit_rows, fitting_rows, source_table
+from descentlab.app.experiment.datasets import (
+    Model,
+    as_typed,
+    class_rows,
+    digit_rows,
+    fitting_rows,
+    source_table,
+)
 from descentlab.app.experiment.errors import BadInput
 from descentlab.app.experiment.settings import Settings
 from descentlab.app.experiment.tables import Selection, Table
@@ -44,6 +51,7 @@ class Remembering:
 
 @dataclass(eq=False)
 class DataProblem(Remembering):
+    model: Model
     settings: Settings
     table: Table | None
     rows: Selection
@@ -81,6 +89,11 @@ class DataProblem(Remembering):
     @property
     def has_one_best_line(self) -> bool:
         return bool(np.ptp(self.features[self.training], axis=0).all())
+
+    @cached_property
+    def typed(self) -> tuple[str, str | None]:
+        """The rows as `points` and `classes`. Generated numbers are rounded; a table's are not."""
+        return as_typed(self.rows, None if self.table else 6)
 
     @cached_property
     def optimum(self) -> Floats:
@@ -160,6 +173,8 @@ class SurfaceProblem(Remembering):
     names: tuple[str, ...]
     centre: tuple[float, ...]
     reach: float
+    terrains: dict[str, Terrain]  # The built-in surfaces that have as many weights.
+    model: Literal["surface"] = "surface"
 
     def window(self, start: Floats) -> Window:
         """The usual view, doubled until the start is in it. One weight has no top or bottom."""
@@ -224,26 +239,26 @@ def require_usable_units(rows: Selection) -> None:
 
 
 def on_all_rows(
-    settings: Settings, table: Table | None, rows: Selection, names: tuple[str, ...]
+    model: Model, settings: Settings, table: Table | None, rows: Selection, names: tuple[str, ...]
 ) -> DataProblem:
     require_usable_units(rows)
     every = np.arange(len(rows.targets))
-    return DataProblem(settings, table, rows, rows.features, names, every, every[:0])
+    return DataProblem(model, settings, table, rows, rows.features, names, every, every[:0])
 
 
 def regression(settings: Settings, upload: Table | None) -> DataProblem:
     table = source_table(settings, upload)
-    return on_all_rows(settings, table, fitting_rows(settings, table), ("m", "c"))
+    return on_all_rows("line", settings, table, fitting_rows(settings, table, "line"), ("m", "c"))
 
 
 def classification(settings: Settings, upload: Table | None) -> DataProblem:
     table = source_table(settings, upload)
-    return on_all_rows(settings, table, class_rows(settings, table), ("w₁", "w₂", "b"))
+    return on_all_rows("plane", settings, table, class_rows(settings, table), ("w₁", "w₂", "b"))
 
 
 def polynomial(settings: Settings, upload: Table | None) -> DataProblem:
     table = source_table(settings, upload)
-    rows = fitting_rows(settings, table)
+    rows = fitting_rows(settings, table, "polynomial")
     x = rows.features[:, 0]
     require_usable_units(rows)
     size, largest = np.abs(x).max(), 1e100 ** (1 / settings.degree)
@@ -255,24 +270,26 @@ def polynomial(settings: Settings, upload: Table | None) -> DataProblem:
     subscripts = str.maketrans("0123456789", "₀₁₂₃₄₅₆₇₈₉")
     names = tuple(f"w{power}".translate(subscripts) for power in range(settings.degree, -1, -1))
     split = hold_out(len(x), settings.holdout, settings.seed)
-    return DataProblem(settings, table, rows, powers(x, settings.degree), names, *split)
+    return DataProblem(
+        "polynomial", settings, table, rows, powers(x, settings.degree), names, *split
+    )
 
 
 def digits(settings: Settings, upload: Table | None) -> DataProblem:
     rows = digit_rows(settings)
     training, held_out = np.split(np.arange(len(rows.targets)), 2)
     names = (*(f"w{pixel}" for pixel in range(1, 785)), "b")
-    return DataProblem(settings, None, rows, rows.features, names, training, held_out)
+    return DataProblem("pixels", settings, None, rows, rows.features, names, training, held_out)
 
 
 def surface(settings: Settings, terrains: dict[str, Terrain]) -> SurfaceProblem:
     names = ("x", "y")[: len(next(iter(terrains.values())).centre)]
     if terrain := terrains.get(settings.surface.lower()):
         landscape = Landscape(parse(terrain.formula, names))
-        return SurfaceProblem(landscape, names, terrain.centre, terrain.reach)
+        return SurfaceProblem(landscape, names, terrain.centre, terrain.reach, terrains)
     try:
         return SurfaceProblem(
-            Landscape(parse(settings.surface, names)), names, (0,) * len(names), 4
+            Landscape(parse(settings.surface, names)), names, (0,) * len(names), 4, terrains
         )
     except FormulaError as error:
         built_in = f" The built-in surfaces are {listed(terrains, 'and')}."

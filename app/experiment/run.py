@@ -14,7 +14,7 @@ from descentlab.app.experiment.settings import Settings
 from descentlab.app.experiment.setups import SETUPS, resolve
 from descentlab.app.experiment.tables import Table
 from descentlab.app.experiment.words import count, listed, sig
-from descentlab.app.experiment.work import most_steps, require_affordable
+from descentlab.app.experiment.work import most_steps, require_affordable, work_per_step
 from descentlab.core import stopping
 from descentlab.core.arrays import Floats
 from descentlab.core.batches import Batch, batches, steps_per_epoch
@@ -66,6 +66,10 @@ class Result:
 
     def changed(self, changes: Mapping[str, str]) -> "Result":
         return self.bench.plan(self.query | dict(changes))
+
+    @property
+    def planned_work(self) -> int:
+        return self.settings.steps * work_per_step(self.settings, self.problem)
 
     @property
     def data(self) -> DataProblem:
@@ -142,6 +146,7 @@ def assemble(settings: Settings, problem: Problem) -> Descent:
         rates=learning_rates(settings, settings.steps),
         update=OPTIMISERS[settings.optimiser].update,
         beta=settings.beta,
+        memories=OPTIMISERS[settings.optimiser].memories,
         batches=batch_source(settings, problem),
         gauges=gauges(settings, problem),
         rules=rules,
@@ -159,7 +164,7 @@ def batch_source(settings: Settings, problem: Problem) -> Callable[[], Iterator[
 
 def gauges(settings: Settings, problem: Problem) -> dict[str, Callable[[Floats], Floats]]:
     wanted: dict[str, Callable[[Floats], Floats]] = {}
-    if settings.stop == "gradient" or settings.lab == "stopping":  # That lab shows every rule.
+    if settings.stop == "gradient" or problem.model == "polynomial":  # Its plot shows every rule.
         wanted["gradient"] = partial(stopping.gradient_norms, problem.objective)
     if isinstance(problem, DataProblem) and problem.classifies:
         wanted["mistakes"] = problem.objective.mistakes

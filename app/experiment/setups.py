@@ -36,6 +36,12 @@ class Setup:
     def kind(self, key: str) -> Kind:
         return Choice(self.choices[key]) if key in self.choices else SETTINGS[key].kind
 
+    @property
+    def controls(self) -> list[str]:
+        """What a link or a lesson may ask to show. Comparing runs needs a run."""
+        comparing = ("axis", "keep", "race") if self.pose else ()
+        return [*self.keys, *comparing, "view"]
+
 
 ANY_UNITS: Values = {"reduce": "mean", "scale": "standard", "start": "zero", "lr": 0.1}
 
@@ -117,13 +123,13 @@ SETUPS = {
         regression,
         TABLE,
         regression_defaults,
-        NO_HOLDOUT | {"data": data_sets("regression"), "loss": FITTING},
+        NO_HOLDOUT | {"data": data_sets("line"), "loss": FITTING},
     ),
     "perceptron": Setup(
         classification,
         (*TABLE, "x2", "classes", "pocket"),
         perceptron_defaults,
-        NO_HOLDOUT | {"data": data_sets("perceptron"), "loss": CLASSIFYING},
+        NO_HOLDOUT | {"data": data_sets("plane"), "loss": CLASSIFYING},
     ),
     "landscape": Setup(
         lambda settings, table: surface(settings, LANDSCAPES),
@@ -135,7 +141,7 @@ SETUPS = {
         polynomial,
         (*TABLE, "degree", "holdout", "patience"),
         stopping_defaults,
-        {"data": data_sets("stopping"), "loss": ["squared"]},
+        {"data": data_sets("polynomial"), "loss": ["squared"]},
     ),
     "digits": Setup(
         digits,
@@ -185,7 +191,9 @@ def unknown_key(key: str) -> BadInput:
 
 def is_generated(settings: Settings) -> bool:
     """Whether `n` and `noise` shape the data."""
-    return not settings.points and settings.data in GENERATED.get(settings.lab, {})
+    if settings.points or "data" not in SETUPS[settings.lab].keys:
+        return False
+    return any(settings.data in generators for generators in GENERATED.values())
 
 
 def with_file(query: Mapping[str, str]) -> dict[str, str]:

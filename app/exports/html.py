@@ -10,18 +10,22 @@ import numpy as np
 from bokeh.util.paths import static_path
 from jinja2 import Environment
 
+from descentlab.app.experiment.companions import planned_beside
 from descentlab.app.experiment.errors import BadInput
+from descentlab.app.experiment.links import Query
 from descentlab.app.experiment.run import Result
 from descentlab.app.experiment.setups import SETUPS
 from descentlab.app.experiment.words import exact, listed, quoted
-from descentlab.app.experiment.work import LIMIT, work_per_step
-from descentlab.app.page.controls import Control, controls_for
+from descentlab.app.experiment.work import LIMIT
+from descentlab.app.page.controls import controls_for
 from descentlab.app.page.encoding import encode
 from descentlab.app.page.scene import Parts, scene
 from descentlab.app.page.shell import TEMPLATE, asset_links
+from descentlab.app.page.widgets import Control
 from descentlab.app.plots.shown import Shown
 
 POSITIONS = 25
+STRIDES = (1, 2, 3, 4, 6, 8, 12)  # Each keeps both ends of the slider.
 
 
 def html(result: Result, slider: str = "lr") -> str:
@@ -31,9 +35,7 @@ def html(result: Result, slider: str = "lr") -> str:
     scenes: dict[float, Parts] = {}
     texts = positions(control, result)
     for value, text in texts.items():
-        parts = [*control.get("parts", [text])]
-        parts[control.get("part", 0)] = text
-        changes = {} if value == control["value"] else {slider: ",".join(parts)}
+        changes = {} if value == control["value"] else moved_to(control, text)
         try:
             scenes[value] = scene(Shown(shown.query | changes, result.bench, "start"))
         except BadInput:  # One end of a slider may be too much work. The rest still serve.
@@ -54,14 +56,33 @@ def slider_control(shown: Shown, key: str) -> Control:
     return sliders[key]
 
 
+def moved_to(control: Control, text: str) -> Query:
+    parts = [*control.get("parts", [text])]
+    parts[control.get("part", 0)] = text
+    return {control["key"]: ",".join(parts)}
+
+
 def positions(control: Control, result: Result) -> dict[float, str]:
-    """Values along the slider, with the author's own among them. A heavy run gets fewer."""
-    work = result.settings.steps * work_per_step(result.settings, result.problem)
-    span = (control["low"], control["high"], int(np.clip(LIMIT // (work + 1), 3, POSITIONS)))
+    """Values along the slider, with the author's own among them. Heavy runs get fewer."""
+    span = (control["low"], control["high"], POSITIONS)
     values = np.geomspace(*span) if control.get("log") else np.linspace(*span)
     texts = [str(round(v)) if control.get("whole") else exact(v, 3) for v in values]
-    found = {float(text): text for text in texts} | {control["value"]: control["text"]}
+    work = {text: work_at(result, moved_to(control, text)) for text in set(texts)}
+    work[control["text"]] = work_at(result, {})
+    for stride in STRIDES:
+        found = {float(t): t for t in texts[::stride]} | {control["value"]: control["text"]}
+        if sum(work[text] for text in found.values()) <= LIMIT:
+            break
     return dict(sorted(found.items()))
+
+
+def work_at(result: Result, changes: Query) -> int:
+    """For one position's run and those drawn beside it. One that is refused costs nothing."""
+    try:
+        live = result.changed(changes)
+        return sum(run.planned_work for run in (live, *planned_beside(live)))
+    except BadInput:
+        return 0
 
 
 def page(scenes: dict[float, Parts], control: Control, shown: Shown) -> str:

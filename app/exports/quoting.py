@@ -64,8 +64,3 @@ def update_lines(update: Function, rows: str) -> str:
     for pattern, replacement in FOR_ONE_RUN.items():
         text = re.sub(pattern, replacement.format(rows=rows), text)
     return text
-
-
-def memories(update: Function) -> list[str]:
-    """What an optimiser carries from step to step: each name that its own new value reads."""
-    return re.findall(r"state\.(\w+) = .*\bstate\.\1\b", statements(update))

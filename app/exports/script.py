@@ -37,7 +37,7 @@ def result_lines(result: Result) -> list[str]:
     if result.problem.classifies:
         lines.append(f'print("Mistakes:", mistakes(weights, {rows}))')
     scaled = result.settings.scale != "none"
-    if result.settings.lab == "regression":
+    if result.problem.model == "line":
         lines.append("m, c = weights")
         unscale = ["m = m / spread", "c = c - m * centre"]
         show = 'print("m, c =", m, c)'

@@ -19,17 +19,17 @@ x_plus = np.random.normal(loc={data.CLOUD_CENTRE}, scale=noise, size=(n // 2, 2)
 x_minus = np.random.normal(loc={-data.CLOUD_CENTRE}, scale=noise, size=(n - n // 2, 2))
 x = np.vstack([x_plus, x_minus])
 y = np.repeat([1.0, -1.0], [len(x_plus), len(x_minus)])"""
-# By lab and data set. The rows of any other data set are written out.
+# By model and data set. The rows of any other data set are written out.
 RECIPES = {
-    ("regression", "lecture"): f"""\
+    ("line", "lecture"): f"""\
 m_true, c_true = {data.TRUE_SLOPE}, {data.TRUE_INTERCEPT}
 x = np.random.normal(size=n)
 y = m_true * x + c_true + noise * np.random.normal(size=n)""",
-    ("stopping", "sine"): """\
+    ("polynomial", "sine"): """\
 x = np.random.uniform(-1, 1, size=n)
 y = np.sin(np.pi * x) + noise * np.random.normal(size=n)""",
-    ("perceptron", "lecture"): CLOUDS,
-    ("perceptron", "separable"): f"""\
+    ("plane", "lecture"): CLOUDS,
+    ("plane", "separable"): f"""\
 {CLOUDS}
 # Mirror every stray point back across the line x1 + x2 = 0.
 depth = y * x.sum(axis=1) / 2
@@ -40,14 +40,14 @@ x = x + (2 * y * np.maximum(0.1 - depth, 0))[:, None]""",
 def data_lines(problem: DataProblem) -> list[str]:
     """Lines that leave the training rows in x and y, as the model sees them."""
     settings = problem.settings
-    if settings.lab == "digits":
+    if problem.model == "pixels":
         return images(problem)
-    if is_generated(settings) and (recipe := RECIPES.get((settings.lab, settings.data))):
+    if is_generated(settings) and (recipe := RECIPES.get((problem.model, settings.data))):
         sizes = f"n, noise = {settings.n}, {settings.noise}"
         lines = [f"np.random.seed({settings.seed})", sizes, recipe]
     else:
         lines = written_out(problem)
-    if settings.lab == "stopping":
+    if problem.model == "polynomial":
         lines += [
             f"\ndegree = {settings.degree}",
             "x = np.vander(x, degree + 1)[:, :-1]  # A column for each power, the highest first.",
@@ -88,7 +88,7 @@ def scaling(problem: DataProblem) -> str:
     centre, spread = problem.scaling.centre, problem.scaling.spread
     if (problem.features[problem.training].std(axis=0) == spread).all():
         return "centre, spread = x.mean(axis=0), x.std(axis=0)"
-    is_line = problem.settings.lab == "regression"  # There x is a vector, and these are numbers.
+    is_line = problem.model == "line"  # There x is a vector, and these are numbers.
     centres, spreads = (v[0] if is_line else array(v) for v in (centre, spread))
     return f"centre = {centres}\nspread = {spreads}  # 1 for a feature that never varies."
 

@@ -5,7 +5,7 @@ from textwrap import indent
 
 from descentlab.app.experiment.problems import DataProblem
 from descentlab.app.experiment.run import Result
-from descentlab.app.exports.quoting import expression, memories, update_lines
+from descentlab.app.exports.quoting import expression, update_lines
 from descentlab.app.exports.script_data import array
 from descentlab.app.exports.script_objective import is_written_as_line
 from descentlab.core.batches import steps_per_epoch
@@ -57,7 +57,7 @@ def start(loop: Loop, result: Result) -> None:
     elif settings.start == "point":
         loop.before.append(f"i = {random}.randint(len(y))")
         loop.before.append("w, b = y[i] * x[i], y[i]\nweights = np.append(w, b)")
-    elif settings.lab == "regression":
+    elif result.problem.model == "line":
         loop.before.append(f"m, c = {first[0]}, {first[1]}\nweights = np.array([m, c])")
     elif settings.start == "zero":
         loop.before.append(f"weights = np.zeros({len(first)})")
@@ -108,7 +108,7 @@ def step(loop: Loop, result: Result) -> None:
         loop.before += [f"noise = {settings.noise}", random]
         noise = " + noise * random.normal(size=len(weights))"
     loop.before += [f"beta = {settings.beta}"] if optimiser.uses_beta else []
-    loop.before += [f"{name} = 0.0" for name in memories(optimiser.update)]
+    loop.before += [f"{name} = 0.0" for name in optimiser.memories]
     loop.body.append(f"g = gradient(weights{rows}){noise}")
     update = update_lines(optimiser.update, rows)
     if result.trace.stopped_by != "overflow":

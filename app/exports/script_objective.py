@@ -18,7 +18,7 @@ def is_written_as_line(result: Result) -> bool:
     """
     settings = result.settings
     is_linear = settings.loss == "squared" and OPTIMISERS[settings.optimiser].stability is not None
-    return settings.lab == "regression" and is_linear
+    return result.problem.model == "line" and is_linear
 
 
 def objective_code(result: Result) -> str:
@@ -60,7 +60,7 @@ def on_line(result: Result) -> list[str]:
 def on_matrix(result: Result) -> list[str]:
     objective, loss = result.data.objective, result.data.objective.loss
     optimiser = OPTIMISERS[result.settings.optimiser]
-    model = "m * x + c" if result.settings.lab == "regression" else "x @ w + b"
+    model = "m * x + c" if result.problem.model == "line" else "x @ w + b"
     setup = [
         f"# With a column of ones after x, the prediction {model} is X @ weights.",
         "X = np.column_stack([x, np.ones(len(y))])",

@@ -1,31 +1,15 @@
-"""The controls, described as data for assets/js/controls.js to draw.
+"""Which controls a lab shows, in their groups. widgets.py says what each looks like."""
 
-A setting's control follows from its declaration. The tables at the end hold the exceptions.
-"""
+from collections.abc import Callable
 
-from collections.abc import Callable, Iterable
-from typing import Any
-
-from descentlab.app.experiment.problems import ASPECT, DataProblem, SurfaceProblem
-from descentlab.app.experiment.settings import SETTINGS, Settings, keys_with
+from descentlab.app.experiment.problems import DataProblem, SurfaceProblem
+from descentlab.app.experiment.settings import SETTINGS, keys_with
 from descentlab.app.experiment.setups import SETUPS, is_generated
-from descentlab.app.experiment.values import Choice, Several, Switch, Whole, written
-from descentlab.app.experiment.words import exact, sig
 from descentlab.app.labs.lab import Group
 from descentlab.app.page.buttons import BUTTONS
-from descentlab.app.plots.error_surface import half_sides, lowest
-from descentlab.app.plots.rates import rate_range
+from descentlab.app.page.widgets import Control, in_effect, widgets
 from descentlab.app.plots.shown import Shown
-from descentlab.core.landscapes import CURVES, LANDSCAPES
 from descentlab.core.optimisers import OPTIMISERS
-
-Control = dict[str, Any]
-TITLES = {name: optimiser.title for name, optimiser in OPTIMISERS.items()}
-
-
-def in_effect(shown: Shown) -> Settings:
-    """With the steps that the run really has, which a large data set may lower."""
-    return shown.result.settings if SETUPS[shown.settings.lab].pose else shown.settings
 
 
 def group(shown: Shown, declared: Group) -> Control:
@@ -39,145 +23,9 @@ def group(shown: Shown, declared: Group) -> Control:
 def controls_for(shown: Shown, key: str) -> list[Control]:
     if key in BUTTONS:
         return BUTTONS[key](shown)
-    in_this_lab = key not in SETTINGS or key in (
-        *SETUPS[shown.settings.lab].keys,
-        *keys_with("page"),
-    )
-    if not in_this_lab or (key in SHOWN_WHEN and not SHOWN_WHEN[key](shown)):
+    if key in SETTINGS and key not in (*SETUPS[shown.settings.lab].keys, *keys_with("page")):
         return []
-    return SPECIAL[key](shown) if key in SPECIAL else [plain(shown, key)]
-
-
-def plain(shown: Shown, key: str) -> Control:
-    declared, kind = SETTINGS[key], SETUPS[shown.settings.lab].kind(key)
-    value = getattr(in_effect(shown), key)
-    control = {"id": key, "key": key, "label": declared.label, "text": written(value)}
-    if declared.slider:
-        low, high = declared.slider
-        scale = {"low": low, "high": high, "log": declared.log, "whole": isinstance(kind, Whole)}
-        return control | scale | {"type": "slider", "value": value}
-    if isinstance(kind, Choice | Several):
-        options = [(name, TITLES.get(name, name)) for name in kind.options]
-        return control | {
-            "type": "select" if isinstance(kind, Choice) else "checks",
-            "options": options,
-        }
-    return control | {"type": "switch" if isinstance(kind, Switch) else "text"}
-
-
-def select(control: Control, names: Iterable[str], chosen: str) -> Control:
-    return control | {"type": "select", "options": [(name, name) for name in names], "text": chosen}
-
-
-def learning_rate(shown: Shown) -> list[Control]:
-    result = shown.result
-    low, high = rate_range(result)
-    control = plain(shown, "lr") | {"low": low, "high": high}
-    if limit := result.lr_limit:
-        control["limit"] = {"value": limit, "text": f"limit {sig(limit, 2)}"}
-        if result.settings.optimiser == "gd":
-            fastest = result.data.bowl.fastest_rate
-            control["fastest"] = {"value": fastest, "text": f"fastest {sig(fastest, 2)}"}
-    return [control]
-
-
-def batch(shown: Shown) -> list[Control]:
-    n, size = shown.result.data.n, shown.result.batch
-    text = f"all {n}" if size == n else str(size)
-    scale = {"high": n, "log": n > 100, "whole": True, "top": "all"}
-    return [plain(shown, "batch") | scale | {"value": size, "text": text}] if n > 1 else []
-
-
-def start_slider(shown: Shown, i: int, name: str, low: float, high: float) -> Control:
-    start = shown.result.descent.start
-    is_typed = isinstance(shown.settings.start, tuple)
-    return {
-        **{"id": f"start-{i}", "key": "start", "type": "slider", "label": f"Initial {name}"},
-        **{"low": low, "high": high, "value": float(start[i])},
-        "text": exact(start[i], None if is_typed else 4),
-        "part": i,
-        "parts": [exact(value) for value in start],
-    }
-
-
-def start(shown: Shown) -> list[Control]:
-    problem = shown.result.problem
-    if len(problem.names) > 3 or shown.settings.lab == "stopping":
-        return start_rule(shown)
-    if isinstance(problem, SurfaceProblem):
-        names, centre = problem.names, list(problem.centre)
-        half = [problem.reach * ASPECT, problem.reach] if len(names) == 2 else [problem.reach]
-    elif problem.classifies:
-        names, centre = ("w1", "w2"), [0, 0]
-        half = [1.25 * float(abs(problem.objective.design).max())] * 2
-    else:
-        names, centre, half = (
-            ("slope m", "intercept c"),
-            list(lowest(problem)),
-            list(half_sides(problem)),
-        )
-    ranges = zip(names, centre, half, strict=True)
-    return [
-        start_slider(shown, i, name, mid - reach, mid + reach)
-        for i, (name, mid, reach) in enumerate(ranges)
-    ]
-
-
-def start_rule(shown: Shown) -> list[Control]:
-    rules = ["point"] * shown.result.data.classifies + ["zero", "random"]
-    chosen = shown.settings.start if isinstance(shown.settings.start, str) else "typed numbers"
-    control = select(plain(shown, "start"), rules, chosen)
-    return [control | {"id": "start-rule", "label": "Start from"}]
-
-
-def data_set(shown: Shown) -> list[Control]:
-    names = [name for name in SETUPS[shown.settings.lab].choices["data"] if name != "file"]
-    control = select(plain(shown, "data"), names, shown.settings.data)
-    control["options"] += [("file", "your file")] * (shown.bench.upload is not None)
-    return [control | {"text": "your points"} if shown.settings.points else control]
-
-
-def column(key: str) -> Callable[[Shown], list[Control]]:
-    def controls(shown: Shown) -> list[Control]:
-        problem = shown.result.data
-        if problem.table is None:
-            return []
-        names = problem.rows.feature_names
-        chosen = {"x": names[0], "x2": names[-1], "y": problem.rows.target_name}[key]
-        is_label = key == "y" and problem.classifies
-        choices = problem.table.names if is_label else problem.table.numeric_names
-        control = select(plain(shown, key), choices, chosen)
-        return [control | {"label": "Label"} if is_label else control]
-
-    return controls
-
-
-def classes(shown: Shown) -> list[Control]:
-    rows = shown.result.data.rows
-    if rows.classes is None or len(rows.labels) < 2:
-        return []
-    return [
-        select(plain(shown, "classes"), rows.labels, rows.classes[i])
-        | {"id": f"class-{i}", "label": label, "part": i, "parts": rows.classes}
-        for i, label in enumerate(("Class −1", "Class +1"))
-    ]
-
-
-def surface(shown: Shown) -> list[Control]:
-    terrains = CURVES if shown.settings.lab == "slope" else LANDSCAPES
-    name = shown.settings.surface
-    terrain = terrains.get(name.lower())
-    formula = {"id": "formula", "label": "Formula", "wide": True}
-    return [
-        select(plain(shown, "surface"), terrains, name.lower() if terrain else "your formula"),
-        plain(shown, "surface") | formula | {"text": terrain.formula if terrain else name},
-    ]
-
-
-def noise(shown: Shown) -> list[Control]:
-    if isinstance(shown.result.problem, SurfaceProblem):
-        return [plain(shown, "noise") | {"label": "Noise in the gradient", "high": 6}]
-    return [plain(shown, "noise")] if is_generated(shown.settings) else []
+    return [] if key in SHOWN_WHEN and not SHOWN_WHEN[key](shown) else widgets(shown, key)
 
 
 def seed_matters(shown: Shown) -> bool:
@@ -188,20 +36,12 @@ def seed_matters(shown: Shown) -> bool:
     return is_generated(settings) or shuffles or draws_start or settings.holdout > 0
 
 
-SPECIAL: dict[str, Callable[[Shown], list[Control]]] = {
-    **{"lr": learning_rate, "batch": batch, "start": start, "start rule": start_rule},
-    **{"data": data_set, "classes": classes, "surface": surface, "noise": noise},
-    **{key: column(key) for key in ("x", "x2", "y")},
-    "bias": lambda shown: [start_slider(shown, 2, "bias b", -5, 5)],
-    "points": lambda shown: [
-        plain(shown, "points") | {"text": shown.query["points"], "wide": True}
-    ],
-}
-
 # A control that would do nothing is hidden.
 SHOWN_WHEN: dict[str, Callable[[Shown], bool]] = {
     "n": lambda shown: is_generated(shown.settings),
-    "points": lambda shown: bool(shown.settings.points),
+    "noise": lambda shown: (
+        is_generated(shown.settings) or isinstance(shown.result.problem, SurfaceProblem)
+    ),
     "seed": seed_matters,
     "order": lambda shown: shown.result.is_stochastic,
     "beta": lambda shown: any(
@@ -209,7 +49,8 @@ SHOWN_WHEN: dict[str, Callable[[Shown], bool]] = {
     ),
     "halflife": lambda shown: shown.settings.schedule not in ("constant", "cosine"),
     "tol": lambda shown: (
-        shown.settings.stop in ("loss-change", "gradient") or shown.settings.lab == "stopping"
+        shown.settings.stop in ("loss-change", "gradient")
+        or shown.result.problem.model == "polynomial"
     ),
     "patience": lambda shown: shown.settings.holdout > 0,
 }

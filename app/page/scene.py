@@ -11,8 +11,9 @@ from descentlab.app.experiment.verdicts import judge
 from descentlab.app.experiment.words import count, listed, quoted
 from descentlab.app.labs import LABS
 from descentlab.app.labs.lab import Group, Lab
-from descentlab.app.page.controls import Control, group
+from descentlab.app.page.controls import group
 from descentlab.app.page.encoding import encode
+from descentlab.app.page.widgets import Control
 from descentlab.app.plots.drawing import Drawing
 from descentlab.app.plots.figures import figure_json
 from descentlab.app.plots.shown import Shown
@@ -31,7 +32,9 @@ def scene(shown: Shown) -> Parts:
     content: dict[str, Any] = {
         "page": page_part(shown, view),
         "verdict": {
-            **{"kind": verdict.kind, "title": verdict.title, "detail": verdict.detail},
+            "kind": verdict.kind,
+            "title": verdict.title,
+            "detail": verdict.detail,
             "curable": verdict.remedies is not None,
         },
         "workings": lab.workings(shown),
@@ -62,7 +65,7 @@ def control_groups(shown: Shown, lab: Lab) -> list[Control]:
     if shown.settings.controls is None:
         return [group(shown, declared) for declared in lab.groups]
     keys = [key.strip() for key in shown.settings.controls.split(",")]
-    known = [*SETUPS[shown.settings.lab].keys, "axis", "keep", "race", "view", "none"]
+    known = [*SETUPS[shown.settings.lab].controls, "none"]
     for key in set(keys) - set(known):
         raise BadInput(f"controls takes {listed(known, 'and')}, not {quoted(key)}.", "controls")
     chosen = tuple(key for key in dict.fromkeys(keys) if key not in ("view", "none"))

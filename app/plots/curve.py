@@ -115,7 +115,7 @@ def log_range(shown: Shown, values: Floats) -> tuple[float, float]:
     problem = shown.result.problem
     ordinary = 1e-3 if isinstance(problem, SurfaceProblem) else problem.ordinary_loss / 100
     first = np.ceil(np.log10(max(values[0], ordinary)))
-    exact_bowl = shown.settings.lab == "regression" and shown.settings.loss == "squared"
+    exact_bowl = problem.model == "line" and shown.settings.loss == "squared"
     deep = not shown.result.is_stochastic and (exact_bowl or isinstance(problem, SurfaceProblem))
-    below, above = (14, 4.5) if deep else (3.5 if shown.settings.lab == "stopping" else 5.5, 1.5)
+    below, above = (14, 4.5) if deep else (3.5 if problem.model == "polynomial" else 5.5, 1.5)
     return float(10 ** (first - below)), float(10 ** (first + above))

@@ -111,7 +111,7 @@ def tally(shown: Shown) -> list[str | Words]:
     trace, settings = shown.trace, shown.settings
     if settings.loss == "perceptron":
         updates = np.append(0, np.cumsum(trace.changed))[shown.steps]
-        bound = mistake_bound(shown.result) if settings.lab == "perceptron" else None
+        bound = mistake_bound(shown.result) if shown.result.data.model == "plane" else None
         limit = "" if bound is None else f", of at most (R/γ)² = {sig(bound, 4)}"
         return [words(f"Updates so far: {{updates:d}}{limit}", updates=updates)]
     if settings.stop == "validation":

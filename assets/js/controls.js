@@ -81,6 +81,7 @@ export class Controls {
   #send(control, text) {
     if (control.opens) return this.app.open(control.opens);
     if (control.changes) return this.app.apply(control.changes);
+    if (control.pinned) return this.app.apply({ ...control.pinned, [control.key]: text });
     if (control.part == null) return this.app.set(control.key, text);
     const parts = control.parts.with(control.part, text);
     // Choosing the other class's label swaps the two.

@@ -16,7 +16,6 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from descentlab.app.experiment.datasets import data_sets
 from descentlab.app.experiment.links import read_link
 from descentlab.app.experiment.run import Bench
 from descentlab.app.experiment.setups import SETUPS
@@ -63,7 +62,7 @@ def test_every_schedule_reduction_and_scaling():
 
 @pytest.mark.parametrize("lab", ["regression", "perceptron", "stopping"])
 def test_every_data_set(lab):
-    for name in set(data_sets(lab)) - {"file"}:
+    for name in set(SETUPS[lab].choices["data"]) - {"file"}:
         assert_agrees(plan(f"lab={lab}&data={name}&steps=60"))
 
 

@@ -78,12 +78,17 @@ def naive_path(optimiser, rates, source):
     return np.array(path), np.array(gs)
 
 
+def descent_by(name, rates):
+    optimiser = OPTIMISERS[name]
+    return Descent(BOWL, START, rates, optimiser.update, BETA, optimiser.memories)
+
+
 @pytest.mark.parametrize("schedule", SCHEDULES)
 @pytest.mark.parametrize("optimiser", OPTIMISERS)
 def test_every_optimiser_and_schedule(optimiser, schedule):
     rates = 0.1 * SCHEDULES[schedule](np.arange(20.0), 6, 20)
     source = partial(batches, "shuffle", 10, 4, 3)
-    trace = descend(Descent(BOWL, START, rates, OPTIMISERS[optimiser].update, BETA, source))
+    trace = descend(replace(descent_by(optimiser, rates), batches=source))
     naive_rates = [0.1 * DECAYS[schedule](t, 6, 20) for t in range(20)]
     path, gradients = naive_path(optimiser, naive_rates, naive_batches("shuffle", 4, 3))
     assert trace.path == pytest.approx(path, rel=1e-9)
@@ -114,7 +119,7 @@ def test_rows_seen(order):
 @pytest.mark.parametrize("optimiser", OPTIMISERS)
 def test_many_rates_run_as_one(optimiser):
     rates = np.array([0.01, 0.1, 0.2])
-    one = Descent(BOWL, START, np.ones(9), OPTIMISERS[optimiser].update)
+    one = descent_by(optimiser, np.ones(9))
     many = replace(one, start=np.tile(START, (3, 1)), rates=np.tile(rates[:, None], (9, 1, 1)))
     alone = [final_weights(replace(one, rates=lr * one.rates)) for lr in rates]
     assert final_weights(many) == pytest.approx(np.array(alone))
@@ -124,8 +129,7 @@ def test_many_rates_run_as_one(optimiser):
 def test_runs_converge_below_the_stability_limit_and_diverge_above_it(name):
     limit = bowl_of(X, 2 / 10).limit(OPTIMISERS[name], BETA)
     below, above = (
-        final_weights(Descent(BOWL, START, np.full(900, lr), OPTIMISERS[name].update, BETA))
-        for lr in (0.99 * limit, 1.01 * limit)
+        final_weights(descent_by(name, np.full(900, lr))) for lr in (0.99 * limit, 1.01 * limit)
     )
     assert below == pytest.approx(np.linalg.lstsq(X, Y)[0], abs=1e-5)
     assert np.abs(above).max() > 1000

@@ -21,7 +21,7 @@ def is_plain_bowl(result: Result) -> bool:
 
 
 def can_scale(problem: DataProblem) -> bool:
-    return problem.settings.scale == "none" and problem.settings.lab != "digits"
+    return problem.settings.scale == "none" and problem.model != "pixels"
 
 
 def units_make_a_ravine(problem: DataProblem) -> bool:

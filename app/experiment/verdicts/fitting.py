@@ -108,7 +108,7 @@ def jumps_on_the_way(result: Result, arrival: int) -> str:
 
 
 def converged(result: Result, gaps: Floats) -> Verdict:
-    problem, settings = result.data, result.settings
+    problem = result.data
     step = diagnosis.arrival(gaps[: result.returned_step + 1], problem.tolerance)
     if step and (detail := jumps_on_the_way(result, step)):
         return Verdict("converged", "Converges, but zig-zags.", detail, remedies.reach_minimum)
@@ -117,7 +117,7 @@ def converged(result: Result, gaps: Floats) -> Verdict:
     detail += f": {weights}." if weights else "."
     if result.trace.stopped_by != "steps":
         detail += f" The {result.trace.stopped_by} rule ends it at step {result.trace.steps:,}."
-    elif settings.lab == "regression" and not problem.has_one_best_line:
+    elif problem.model == "line" and not problem.has_one_best_line:
         detail += " There is only one x, so many other lines fit just as well."
     return Verdict("converged", "Converges.", detail)
 

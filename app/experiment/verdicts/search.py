@@ -93,7 +93,7 @@ def is_precise(run: Result) -> bool:
     settings, path = run.settings, run.trace.path
     if isinstance(run.problem, SurfaceProblem):  # A swing may pass the minimum on its last step.
         return bool(np.ptp(path[-2:], axis=0).max() <= 1e-3 * run.problem.reach)
-    if (settings.lab, settings.loss) != ("regression", "squared") or not run.data.has_one_best_line:
+    if (run.problem.model, settings.loss) != ("line", "squared") or not run.data.has_one_best_line:
         return True
     # A weight that should be 0 cannot be matched to a share of itself.
     x, y = run.data.features, run.data.objective.targets
