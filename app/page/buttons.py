@@ -37,7 +37,8 @@ def race_batches(shown: Shown) -> Buttons:
         return []
     epochs = max(1, min(10, 20_000 // n))
     # With a mean, a step is as long for one row as for all, so cheap steps can show their worth.
-    lr = f"{0.05 / shown.result.changed({'reduce': 'mean'}).data.bowl.steepest * 2:.2g}"
+    problem = shown.result.data
+    lr = f"{0.1 * problem.bowl.smooth_rate * problem.objective.reduction(n) * n:.2g}"
     steps = {size: epochs * steps_per_epoch(n, size) for size in (1, round(n**0.5))}
     runs = ";".join(f"lr:{lr}/batch:{size}/steps:{count}" for size, count in steps.items())
     changes = {"reduce": "mean", "lr": lr, "batch": "all", "steps": str(epochs)}

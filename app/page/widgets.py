@@ -170,10 +170,9 @@ def points(shown: Shown) -> list[Control]:
     if (editing := editable(shown)) is None:
         return []
     text, classes = shown.result.data.typed
-    pinned = editing["pinned"] | {"seed": written(shown.settings.seed)}
     # What the query states will stay anyway. Pinning it would resend the text as a slider moves.
     stated = shown.query.keys() - {"x", "x2", "y"}  # These may be positions, and must be names.
-    pinned = {key: value for key, value in pinned.items() if key not in stated}
+    pinned = {key: value for key, value in editing["pinned"].items() if key not in stated}
     return [control | {"text": text, "pinned": pinned | {"data": None, "classes": classes}}]
 
 

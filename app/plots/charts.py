@@ -19,5 +19,5 @@ def holoviews_figure(compose: Callable[[Any], dict[str, Any]], **options: Any) -
     plot = hv.render(overlay, backend="bokeh")
     plot.update(tools=[], output_backend="canvas")
     for name, renderer in zip(elements, plot.renderers, strict=True):
-        renderer.data_source.name = name
+        renderer.data_source.update(name=name, data={key: [] for key in renderer.data_source.data})
     return Figure(plot)

@@ -7,7 +7,7 @@ from bokeh.models import Plot
 
 from descentlab.app.experiment.datasets import digit_images
 from descentlab.app.plots.charts import holoviews_figure
-from descentlab.app.plots.drawing import Drawing, Label, picture, words
+from descentlab.app.plots.drawing import Drawing, Label, masked, picture, words
 from descentlab.app.plots.figures import BLUE, INK, MUTED, ORANGE, Figure
 from descentlab.app.plots.shown import Shown, thinned
 from descentlab.core.arrays import Floats
@@ -22,6 +22,7 @@ SIGNED = [f"{BLUE}{a:02x}" for a in range(255, 0, -17)] + [
 def weights_figure() -> Plot:
     figure = Figure(axes=False)
     figure.image("weights", SIGNED, -127, 127)
+    figure.rings("dashes", INK, 5, marker="dash", line_width=1)
     figure.line("edge", MUTED, 1)
     return figure.finished()
 
@@ -48,6 +49,10 @@ def weights_plot(shown: Shown) -> Drawing:
     pixels = weights[kept, :-1]
     pixels = 127 * pixels / np.maximum(np.abs(pixels).max(axis=1, keepdims=True), 1e-300)
     images = pixels.astype(np.int8).reshape(-1, 28, 28)[:, ::-1]  # Row 0 is drawn at the bottom.
+    image_of = np.searchsorted(kept, index, "right") - 1
+    # A dash on each clearly negative weight, so that the sign does not rest on colour alone.
+    up, across = np.divmod(np.arange(784, dtype=np.float32), 28)
+    dashes = {"x": masked(across + 0.5, images.reshape(-1, 784) < -25, image_of), "y": up + 0.5}
     negative, positive = problem.rows.classes or ("", "")
     held = len(problem.held_out)
     accuracy = 100 * (1 - held_out_errors(shown) / held)
@@ -64,7 +69,8 @@ def weights_plot(shown: Shown) -> Drawing:
             right=accuracy,
         ),
         {
-            "weights": picture(images, (0, 28, 0, 28), np.searchsorted(kept, index, "right") - 1),
+            "weights": picture(images, (0, 28, 0, 28), image_of),
+            "dashes": dashes,
             "edge": {"x": [0, 28, 28, 0, 0], "y": [0, 0, 28, 28, 0]},
         },
         [

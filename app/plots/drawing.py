@@ -50,12 +50,12 @@ class Readout:
 class Masked:
     """The values whose bit is set in row f, or in row index[f]."""
 
-    values: Floats
+    values: Array
     bits: Array
     index: Ints | None = None
 
 
-def masked(values: Floats, flags: Array, index: Ints | None = None) -> Masked:
+def masked(values: Array, flags: Array, index: Ints | None = None) -> Masked:
     return Masked(values, np.packbits(flags, axis=1), index)
 
 

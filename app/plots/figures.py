@@ -60,7 +60,12 @@ class Figure:
             style_axis(axis)
 
     def add(self, name: str, glyph: Glyph, *columns: str) -> None:
-        self.plot.add_glyph(source(name, *columns), glyph)
+        self.plot.add_glyph(source(name, *columns), glyph, level="overlay")
+
+    def freeze_background(self) -> None:
+        """The layers so far seldom change. They share the axes' canvas, which is seldom painted."""
+        for renderer in self.plot.renderers:
+            renderer.level = "glyph"
 
     def line(self, name: str, colour: str, width: float = 2.5, **style: Any) -> None:
         glyph = models.Line(line_color=colour, line_width=width, line_join="round", **style)
@@ -90,7 +95,7 @@ class Figure:
         tip = NormalHead(size=head, fill_color=colour, line_color=colour)
         ends = {"x_start": "x0", "y_start": "y0", "x_end": "x1", "y_end": "y1"}
         data = source(name, *ends.values())
-        arrow = Arrow(end=tip, source=data)
+        arrow = Arrow(end=tip, source=data, level="overlay")
         arrow.update(line_color=colour, line_width=width, **ends)
         self.plot.add_layout(arrow)
 
@@ -115,7 +120,7 @@ class Figure:
             background_fill_alpha=0.72,
         )
         data = source("labels", "x", "y", "text", "colour", "dx", "dy")
-        self.plot.add_glyph(data, text, level="annotation")
+        self.plot.add_glyph(data, text, level="overlay")
         return self.plot
 
 

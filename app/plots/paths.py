@@ -19,6 +19,7 @@ def surface_figure() -> Figure:
     figure = Figure()
     figure.image("shade", SHADES, 0, 255)
     figure.line("contours", CONTOUR, 1)
+    figure.freeze_background()
     return figure
 
 

@@ -32,8 +32,9 @@ def editable(shown: Shown) -> dict[str, Any] | None:
     rows = problem.rows
     if len(rows.targets) > MOST_ROWS:
         return None
-    pinned = {key: written(getattr(settings, key)) for key in ("reduce", "scale", "lr", "steps")}
-    pinned |= {"start": written(settings.start)}
+    # Typed points have other defaults, so what is in effect now must be stated.
+    defaulted = ("reduce", "scale", "lr", "steps", "start", "seed")
+    pinned = {key: written(getattr(settings, key)) for key in defaulted}
     if problem.table:
         keys = ("x", "x2", "y") if problem.classifies else ("x", "y")
         names = (*rows.feature_names, rows.target_name)

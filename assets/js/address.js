@@ -1,7 +1,8 @@
 // Keeps the address bar holding the link to what is on screen.
 
 const PAUSE = 320; // Safari refuses more than 100 changes in 30 seconds.
-let timer = 0, waiting = null;
+const DELAY = 80; // Changing the address takes milliseconds, so the plots go first.
+let timer = 0, waiting = null, written = -Infinity;
 
 export const readAddress = () => Object.fromEntries(new URLSearchParams(location.search));
 
@@ -18,9 +19,12 @@ function addressOf(query) {
 
 export function writeAddress(query) {
   waiting = query;
-  if (timer || addressOf(query) === location.pathname + location.search) return;
-  history.replaceState(null, "", addressOf(query));
-  timer = setTimeout(() => { timer = 0; writeAddress(waiting); }, PAUSE);
+  timer ||= setTimeout(() => {
+    timer = 0;
+    if (addressOf(waiting) === location.pathname + location.search) return;
+    history.replaceState(null, "", addressOf(waiting));
+    written = performance.now();
+  }, Math.max(DELAY, written + PAUSE - performance.now()));
 }
 
 // A place that Back returns from. A frame shares its host's history, so it never adds one.

@@ -99,11 +99,15 @@ export class App {
     // A file that went missing comes back to its own settings. A new one starts afresh.
     const stale = this.parts.has("missing") ? [] : [...this.shell.resets.data, "at", "lesson", "page"];
     const query = { ...without(this.query, stale), lab: this.parts.get("page").lab };
+    const { version } = this;
     const answer = await this.channel.ask({ kind: "upload", query: queryText(query), file });
     if (answer.reply.error) return answer.reply.error;
     showNotices(answer.reply.notices);
+    const overtaken = version !== this.version;
     this.#hold(answer.reply.query);
     await this.#take(answer, ++this.version);
+    // A change made meanwhile is still on its way with the old data, and must not be drawn last.
+    if (overtaken) await this.show(answer.reply.query);
   }
 
   #hold(query) {

@@ -2,6 +2,7 @@
 import { byId, showNotices } from "lab/dom.js";
 
 const SILENCE = 12_000; // The server acknowledges every request at once, even a slow one.
+const GRACE = 400; // A run this short is left to finish, or a drag would never show one.
 const REPLACEABLE = new Set(["show", "fix"]); // Newer settings make these pointless.
 
 export class Channel {
@@ -47,8 +48,8 @@ export class Channel {
 
   #advance() {
     const current = this.#current;
-    const overtake = current?.slow && REPLACEABLE.has(current.request.kind)
-      && this.#queue.some((entry) => entry.request.kind === "show");
+    const newer = this.#queue.some((entry) => entry.request.kind === "show");
+    const overtake = current?.slow && (current.request.kind === "fix" || (current.request.kind === "show" && newer));
     if (this.#lost || !this.#queue.length || (current && !overtake)) return;
     // Its answer may be on its way already, and then holds parts that the server counts as sent.
     if (current) this.#overtaken.set(current.id, current);
@@ -69,7 +70,11 @@ export class Channel {
     this.#overtaken.clear();
     byId("progress").hidden = !working || this.#current.request.kind === "fix";
     if (working) {
-      this.#current.slow = true;
+      const current = this.#current;
+      setTimeout(() => {
+        current.slow = true;
+        this.#advance();
+      }, current.request.kind === "fix" ? 0 : GRACE);
       this.#timer = setTimeout(() => this.#reconnect(), 20 * SILENCE);
     } else {
       this.#current.resolve(JSON.parse(json));

@@ -12,11 +12,22 @@ export function unpack(value) {
     const text = atob(value.data);
     const bytes = new Uint8Array(text.length);
     for (let i = 0; i < text.length; i++) bytes[i] = text.charCodeAt(i);
-    const array = new ARRAYS[value.packed](bytes.buffer);
+    let array = new ARRAYS[value.packed](bytes.buffer);
+    if (value.starts) array = repeatRows(array, value.starts, value.shape[0]);
     return Object.assign(array, { dims: value.shape, typeName: value.packed });
   }
   for (const key in value) value[key] = unpack(value[key]);
   return value;
+}
+
+// Each of the rows is repeated from its start up to the next one's.
+function repeatRows(rows, starts, count) {
+  const width = rows.length / starts.length, all = new rows.constructor(count * width);
+  starts.forEach((start, i) => {
+    const values = rows.subarray(i * width, (i + 1) * width);
+    for (let place = start; place < (starts[i + 1] ?? count); place++) all.set(values, place * width);
+  });
+  return all;
 }
 
 function row(array, number) {

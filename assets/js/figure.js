@@ -1,9 +1,10 @@
 // A Bokeh figure from app/plots, living in the browser alone: filling it sends the server nothing.
 import { FIXED, GLIDES, motion, valueAt } from "lab/columns.js";
 import { placeLabels } from "lab/labels.js";
+import { takeShortcuts } from "lab/shortcuts.js";
 
 // Room for the axes, in pixels at normal size.
-export const BORDER = { left: 62, right: 14, top: 6, bottom: 44 };
+export const BORDER = { left: 62, right: 14, top: 6, bottom: 47 };
 const BACKGROUND = /contours|shade|labels|side$|future|steps/;
 const STROKES = /^(path|line|best|curve|tangent)$/;
 
@@ -19,6 +20,7 @@ function logTicks(low, high, room) {
 
 export class Figure {
   #sources = new Map();
+  #framing = "";
   #shown = new Map(); // For each layer, what it was last filled from, and at which position.
 
   static async create(item, host, look, size) {
@@ -29,7 +31,7 @@ export class Figure {
     Object.assign(attributes, { frame_width: size.width, frame_height: size.height, width: null, height: null });
     const views = await Bokeh.embed.embed_item(styled, host);
     const view = [...views].find((root) => root.frame);
-    Object.assign(figure, { views, view, look, size, plot: view.model });
+    Object.assign(figure, { views, view, look, size, plot: view.model, remeasure: takeShortcuts(view) });
     for (const model of view.model.references()) {
       if (model.name && model.data) figure.#sources.set(model.name, model);
     }
@@ -48,6 +50,9 @@ export class Figure {
   }
 
   frameAt({ window: [left, right, bottom, top], axes }) {
+    const framing = JSON.stringify([left, right, bottom, top, axes, this.size]);
+    if (framing === this.#framing) return;
+    this.#framing = framing;
     this.plot.x_range.setv({ start: left, end: right });
     this.plot.y_range.setv({ start: bottom, end: top });
     [this.plot.below[0], this.plot.left[0]].forEach((axis, i) => {
@@ -58,14 +63,17 @@ export class Figure {
       else axis.ticker.desired_num_ticks = Math.max(3, Math.min(6, Math.floor(room)));
       if (axis.axis_label.text !== text) axis.axis_label = new axis.axis_label.constructor({ text });
     });
+    this.remeasure();
   }
 
   draw(layers, labels, position) {
     for (const [name, source] of this.#sources) {
       if (name !== "labels") this.#fill(source, layers[name], position);
     }
-    const frame = { ...this.size, toPixels: this.toPixels, marks: labels.length ? this.#marks() : [] };
-    this.#sources.get("labels").data = placeLabels(labels, position, frame, this.look);
+    const source = this.#sources.get("labels");
+    if (!labels.length && !source.data.x.length) return;
+    const frame = { ...this.size, toPixels: this.toPixels, marks: this.#marks() };
+    source.data = placeLabels(labels, position, frame, this.look);
   }
 
   // Some pixels of the dots and lines, which labels would rather not cover.

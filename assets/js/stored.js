@@ -22,5 +22,5 @@ export async function openStored() {
     return { reply: { notices: [] }, changed, removed };
   }
 
-  return { ask, idle: true, query: at == null ? {} : { at: String(at) } };
+  return { ask, query: at == null ? {} : { at: String(at) } };
 }

@@ -38,6 +38,7 @@ export class Verdict {
     const { version } = this.app;
     const found = await this.app.ask({ kind: "fix" });
     if (version !== this.app.version) return;
+    if (!found && this.app.live) return this.#findFix(); // It gave way to another request.
     Object.assign(this.#button, { hidden: !found?.fix, disabled: false });
     if (!found?.fix) return;
     setText(this.#button, found.label);
