@@ -5,7 +5,7 @@ It uses messages, not parameters, because Panel waits 50 ms before acting on a p
 
 import logging
 from functools import partial
-from threading import Event
+from threading import Event, Lock
 from time import thread_time
 from typing import Any
 
@@ -20,6 +20,8 @@ from descentlab.assets import ASSETS
 from descentlab.core.interrupts import Interrupted, ShouldStop, interrupted_when
 
 QUICK = 0.04  # Seconds of computing for which one request may keep others waiting.
+# Bokeh may handle requests on several threads, which then waste time on swapping the interpreter.
+ONE_AT_A_TIME = Lock()
 log = logging.getLogger(__name__)
 
 Request = dict[str, str]
@@ -77,8 +79,9 @@ class Channel(JSComponent):
     def _answer_quickly(self, request: Request) -> Answer | None:
         if request.get("kind") == "fix":  # It takes several runs, and can wait.
             return None
-        deadline = thread_time() + QUICK
-        return attempt(self._visitor, request, lambda ahead: thread_time() + ahead > deadline)
+        with ONE_AT_A_TIME:
+            deadline = thread_time() + QUICK
+            return attempt(self._visitor, request, lambda ahead: thread_time() + ahead > deadline)
 
     def _start_slowly(self, request: Request) -> None:
         superseded = self._superseded = Event()
