@@ -39,10 +39,10 @@ class Outcome:
 async def rest_until(due: float, one: Student, outcome: Outcome) -> None:
     """As in the page, the next change overtakes a search for a fix."""
     has_time = due - perf_counter() > PAUSE / 2
-    outcome.fixes_wanted += one.curable and has_time
+    outcome.fixes_wanted += one.wants_fix and has_time
     with suppress(TimeoutError):
         await asyncio.wait_for(one.rest(), due - perf_counter())
-        outcome.fixes_found += one.curable and has_time
+        outcome.fixes_found += one.wants_fix and has_time
     await asyncio.sleep(due - perf_counter())
 
 
@@ -98,10 +98,14 @@ def hold(name: str, size: int, workers: int = 1) -> Outcome:
 def run() -> None:
     for measure, figure, *_ in hold("baseline", CLASS).checks():
         note(f"Baseline, {measure}", figure)
-    outcome = hold("lab", CLASS)
+    for workers in (1, 2):
+        report(f"Lab on {workers} worker(s)", hold("lab", CLASS, workers))
+
+
+def report(name: str, outcome: Outcome) -> None:
     for measure, figure, target, met in outcome.checks():
-        judge(f"Lab, {measure}", figure, target, met)
-    note("Lab, reply, median", f"{1000 * percentile(outcome.replies, 50):.0f} ms")
-    note("Lab, cores in use once all are in", f"{outcome.cores:.2f}")
+        judge(f"{name}, {measure}", figure, target, met)
+    note(f"{name}, reply, median", f"{1000 * percentile(outcome.replies, 50):.0f} ms")
+    note(f"{name}, cores in use once all are in", f"{outcome.cores:.2f}")
     fixes = f"{outcome.fixes_found} of {outcome.fixes_wanted}"
-    note("Lab, fixes found before the next change", fixes)
+    note(f"{name}, fixes found before the next change", fixes)

@@ -13,10 +13,11 @@ from benchmarks.servers import Server
 from benchmarks.wire import Tab, as_map
 
 REST = 0.15  # As in assets/js/verdict.js.
+ASKING = 0.1  # In a crowd, the share of failed runs for which a student presses "Find a fix".
 
 
 class Student(ABC):
-    curable = False  # Whether the verdict on show may have a fix.
+    wants_fix = False
 
     def __init__(self, server: Server, seed: int = 0) -> None:
         self.tab, self.random = Tab(server.url), Random(seed)
@@ -47,6 +48,8 @@ class Student(ABC):
 
 class AtLab(Student):
     model = query = ""
+    has_fault = False
+    whim = Random(0)
 
     async def arrive(self, with_files: bool = True) -> None:
         self.model = json.loads(await self.tab.open(with_files))["doc"]["roots"][0]["id"]
@@ -64,7 +67,7 @@ class AtLab(Student):
             raise ValueError(f"{query} was refused: {notices[0]}")
 
     async def rest(self) -> None:
-        if self.curable:
+        if self.wants_fix:
             await asyncio.sleep(REST)
             await self.ask("fix")
 
@@ -81,7 +84,10 @@ class AtLab(Student):
         if "error" in answer["reply"]:
             raise ValueError(answer["reply"]["error"])
         if verdict := answer.get("changed", {}).get("verdict"):
-            self.curable = verdict["curable"]
+            self.has_fault = verdict["curable"]
+        if "changed" in answer:
+            asks = not answer["reply"]["crowded"] or self.whim.random() < ASKING
+            self.wants_fix = self.has_fault and asks
         return answer["reply"]
 
 

@@ -25,7 +25,7 @@ PUBLIC_NAME = re.compile(r"(?:https?://)?([a-z0-9._-]+)(?::80|:443|(:[0-9]+))?/?
 def declare(verbs: Verbs) -> None:
     verb = verbs.add_parser("serve", help="serve the lab", description="Serve the lab.")
     add = verb.add_argument
-    add("--port", type=int, default=5006, help="default 5006")
+    add("--port", type=int, default=5006, help="default 3506")
     add("--address", default=LOOPBACK, help="where to listen (default: this machine only)")
     add(
         "--room", dest="address", action="store_const", const=EVERYWHERE, help="admit other devices"
@@ -33,7 +33,7 @@ def declare(verbs: Verbs) -> None:
     add("--host", action="append", default=[], metavar="NAME[:PORT]", help="the lab's public name")
     add("--prefix", default="", help="serve under this path")
     add("--workers", type=int, default=1, help="processes to run (not on Windows; default 1)")
-    add("--visitors", type=int, help="the most that each worker admits (default 500)")
+    add("--visitors", type=int, help="the most that each worker admits (default 350)")
     add("--lessons", type=Path, metavar="DIR", help="a folder of your own lessons")
     verb.set_defaults(act=act)
 

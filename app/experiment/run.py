@@ -34,11 +34,19 @@ class Bench:
         self.upload = upload
         # The live problem, and the few others that a search for a fix tries.
         self._pose = lru_cache(maxsize=4)(partial(pose, upload=upload))
+        self._largest = 0
+
+    @property
+    def most_cells(self) -> int:
+        """A bound on the rows times the weights of the problems that it keeps."""
+        return self._largest * self._pose.cache_info().currsize
 
     def plan(self, query: Mapping[str, str]) -> "Result":
         """Check the query and assemble its run. The steps are taken when they are first read."""
         settings = resolve(query)
         problem = self._pose(settings.problem_only())
+        if isinstance(problem, DataProblem):
+            self._largest = max(self._largest, len(problem.features) * len(problem.names))
         if "steps" not in query:  # A default is never refused.
             settings = replace(settings, steps=min(settings.steps, most_steps(settings, problem)))
         require_affordable(settings, problem)

@@ -5,8 +5,8 @@ It uses messages, not parameters, because Panel waits 50 ms before acting on a p
 
 import logging
 from functools import partial
-from threading import Event, Lock
-from time import thread_time
+from threading import Event
+from time import perf_counter, thread_time
 from typing import Any
 
 from bokeh.document import Document
@@ -20,8 +20,6 @@ from descentlab.assets import ASSETS
 from descentlab.core.interrupts import Interrupted, ShouldStop, interrupted_when
 
 QUICK = 0.04  # Seconds of computing for which one request may keep others waiting.
-# Bokeh may handle requests on several threads, which then waste time on swapping the interpreter.
-ONE_AT_A_TIME = Lock()
 log = logging.getLogger(__name__)
 
 Request = dict[str, str]
@@ -44,6 +42,12 @@ def attempt(visitor: Visitor, request: Request, should_stop: ShouldStop) -> Answ
             exc_info=(Exception, Exception(), error.__traceback__),
         )
         return Answer({"error": "The lab could not draw that. Try other settings."})
+
+
+def past_quick() -> ShouldStop:
+    """It is CPU time that counts. The wall clock is much cheaper to read, so it is asked first."""
+    wall, cpu = perf_counter() + QUICK, thread_time() + QUICK
+    return lambda ahead: perf_counter() + ahead > wall and thread_time() + ahead > cpu
 
 
 class Channel(JSComponent):
@@ -73,15 +77,14 @@ class Channel(JSComponent):
             return
         if answer := self._answer_quickly(data):
             self._reply(data, answer)
+            memory.note_problems(self._visitor)
         else:
             self._start_slowly(data)
 
     def _answer_quickly(self, request: Request) -> Answer | None:
         if request.get("kind") == "fix":  # It takes several runs, and can wait.
             return None
-        with ONE_AT_A_TIME:
-            deadline = thread_time() + QUICK
-            return attempt(self._visitor, request, lambda ahead: thread_time() + ahead > deadline)
+        return attempt(self._visitor, request, past_quick())
 
     def _start_slowly(self, request: Request) -> None:
         superseded = self._superseded = Event()
@@ -93,8 +96,7 @@ class Channel(JSComponent):
                 return
             with lanes.taking_turns(superseded) as should_stop:
                 answer = attempt(self._visitor, request, should_stop)
-            if not is_fix:
-                memory.note_heavy(self._visitor)
+            memory.note_problems(self._visitor)
             if answer and not superseded.is_set():
                 self._document.add_next_tick_callback(partial(deliver, answer))
 
@@ -106,6 +108,7 @@ class Channel(JSComponent):
         (lanes.FIXES if is_fix else lanes.RUNS).submit(work)
 
     def _reply(self, request: dict[str, Any], answer: Answer) -> None:
+        answer.reply["crowded"] = lanes.is_crowded_with(id(self))
         try:
             text = memory.commit(self._visitor, answer)
         except BadInput as error:

@@ -9,12 +9,17 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
+from descentlab.app.plots.drawing import Background
+
 # numpy works out dtype.name slowly, and a page has a hundred arrays.
 NAMES = {code: np.dtype(code).name for code in ("f8", "f4", "i4", "i2", "i1", "u1")}
 
 
 def encode(part: Any) -> str:
-    return json.dumps(part, default=packed, allow_nan=False, separators=(",", ":"))
+    if isinstance(part, Background):
+        part.json = part.json or encode(dict(part))
+        return part.json
+    return ENCODER.encode(part)
 
 
 def packed(value: Any) -> Any:
@@ -44,3 +49,8 @@ def contents(array: NDArray[Any]) -> dict[str, Any]:
 
 def is_nan(value: Any) -> bool:
     return isinstance(value, float) and not math.isfinite(value)
+
+
+ENCODER = json.JSONEncoder(
+    default=packed, allow_nan=False, check_circular=False, separators=(",", ":")
+)

@@ -8,7 +8,7 @@ from descentlab.app.experiment.tables import Table
 from descentlab.app.page.visitor import Answer, Visitor
 
 MOST_UPLOADED = 300_000_000  # Bytes.
-MOST_HEAVY = 4  # Visitors whose large problems stay built. The others' are built again on demand.
+MOST_CELLS = 3_000_000  # In the problems that stay built. One costs about 40 bytes.
 NO_ROOM = (
     "The server has no room for this file just now, because of other visitors' uploads. "
     "Try again later, or with fewer rows or columns."
@@ -25,7 +25,7 @@ class Memory:
         self._lock = Lock()  # Visitors are served on several threads.
         self._tables: dict[Visitor, int] = {}
         self._unread: dict[Visitor, int] = {}
-        self._heavy: list[Visitor] = []
+        self._cells: dict[Visitor, int] = {}
 
     def expect(self, visitor: Visitor, file: str) -> None:
         """Count the file that a visitor has waiting to be read, which may be none."""
@@ -44,17 +44,22 @@ class Memory:
                 self._tables[visitor] = needed
             return visitor.commit(answer)
 
-    def note_heavy(self, visitor: Visitor) -> None:
+    def note_problems(self, visitor: Visitor) -> None:
+        """Past the bound, those who have been idle longest must build their problems again."""
         with self._lock:
-            self._heavy = [*(other for other in self._heavy if other is not visitor), visitor]
-            if len(self._heavy) > MOST_HEAVY:
-                oldest = self._heavy.pop(0)
+            self._cells.pop(visitor, None)
+            if cells := visitor.bench.most_cells:  # None, for a visitor who has just left.
+                self._cells[visitor] = cells
+            while len(self._cells) > 1 and sum(self._cells.values()) > MOST_CELLS:
+                oldest = next(iter(self._cells))
+                del self._cells[oldest]
                 oldest.bench = Bench(oldest.bench.upload)
 
     def release(self, visitor: Visitor) -> None:
         with self._lock:
             self._tables.pop(visitor, None)
             self._unread.pop(visitor, None)
+            self._cells.pop(visitor, None)
             visitor.bench = Bench()
 
     def _require_room(self, visitor: Visitor, needed: int) -> None:

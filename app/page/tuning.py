@@ -1,9 +1,12 @@
 """Set-up that each server process does once, however it was started."""
 
+import asyncio
 import gc
 import logging
 import os
 import sys
+from collections.abc import Callable
+from concurrent.futures import Future, ThreadPoolExecutor
 from typing import Any
 
 from bokeh.embed.bundle import extension_dirs
@@ -25,6 +28,7 @@ def prepare() -> None:
     threadpool_limits(1)  # The matrices are small, and idle BLAS threads spin on the other cores.
     sys.setswitchinterval(0.001)  # So that a slow run soon hands back to the event loop.
     adapt_sockets()
+    asyncio.get_event_loop().set_default_executor(Immediate())
     for name in ("bokeh.server.views.ws", "bokeh.server.protocol_handler"):
         logging.getLogger(name).addFilter(without_content)
     Resources._default_components.remove("bokeh-gl")  # The plots are drawn on plain canvases.
@@ -33,6 +37,22 @@ def prepare() -> None:
     gc.collect()
     gc.freeze()  # What is loaded by now stays, so the collector need never look at it again.
     gc.set_threshold(20_000, 10, 10)
+
+
+class Immediate(ThreadPoolExecutor):
+    """Runs a task on the spot.
+
+    Bokeh 3.10 hands every message to a pool of threads. Ours take milliseconds, and long work has
+    its own lanes, so those threads would only fight one another for the interpreter.
+    """
+
+    def submit(self, task: Callable[..., Any], /, *args: Any, **kwargs: Any) -> Future[Any]:
+        done: Future[Any] = Future()
+        try:
+            done.set_result(task(*args, **kwargs))
+        except Exception as error:
+            done.set_exception(error)
+        return done
 
 
 def without_content(record: logging.LogRecord) -> bool:

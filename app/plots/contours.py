@@ -1,12 +1,10 @@
 """A surface as pale shading, contour lines, and heights to read by hovering."""
 
-from collections.abc import Callable
-
 import numpy as np
 from contourpy import contour_generator
 
 from descentlab.app.experiment.problems import DataProblem
-from descentlab.app.plots.drawing import Layer, picture, xy
+from descentlab.app.plots.drawing import Background, Layer, picture, xy
 from descentlab.app.plots.shown import MOST_ROWS, evenly_spaced
 from descentlab.core.arrays import Floats
 from descentlab.core.objectives import DataObjective, LeastSquares
@@ -38,11 +36,12 @@ def contour_layers(
         pieces = list(lines)
     gap = np.full((1, 2), np.nan)
     unit = float(np.abs(known).max()) or 1.0  # So that any height fits a float32.
-    return {
+    layers: dict[str, Layer] = {
         "shade": picture(shade.astype(np.uint8), window),
         "contours": xy(np.vstack([gap, *(np.vstack([piece, gap]) for piece in pieces)])),
         "heights": {"grid": (heights / unit).astype(np.float32), "unit": unit, "window": window},
     }
+    return {name: Background(layer) for name, layer in layers.items()}
 
 
 def drawn_objective(problem: DataProblem) -> tuple[DataObjective, float]:
@@ -55,11 +54,9 @@ def drawn_objective(problem: DataProblem) -> tuple[DataObjective, float]:
     return problem.objective_on(rows, problem.scaling), factor
 
 
-def error_surface(
-    problem: DataProblem, window: Window, weights_at: Callable[[Floats], Floats] = lambda w: w
-) -> dict[str, Layer]:
+def error_surface(problem: DataProblem, window: Window) -> dict[str, Layer]:
     objective, factor = drawn_objective(problem)
-    heights = factor * objective.value(weights_at(grid(window, *GRID)))
+    heights = factor * objective.value(grid(window, *GRID))
     if isinstance(objective, LeastSquares) and problem.minimum is not None:
         exact = ellipses(objective.summary[0], problem.minimum, window, LEVELS)
         return contour_layers(window, heights, exact)

@@ -19,6 +19,12 @@ Array = NDArray[Any]
 Layer = Mapping[str, Any]
 
 
+class Background(dict[str, Any]):
+    """A large layer that is kept from one drawing to the next, along with its JSON."""
+
+    json = ""
+
+
 @dataclass(frozen=True, eq=False)
 class PerFrame:
     """Row f of `values` at frame f. With `index`, row index[f], so repeats are sent once."""

@@ -134,7 +134,7 @@ export class App {
     byId("open-check").hidden = !this.parts.has("check");
     byId("open-share").hidden = this.parts.has("missing");
     this.lesson.show(this.parts.get("lesson") ?? null);
-    this.verdict.show(this.parts.get("verdict"), settled);
+    this.verdict.show(this.parts.get("verdict"), settled, reply.crowded);
     this.controls.show(this.groups, settled);
     this.player.load(this.parts.get("frames"), this.query.at ?? this.parts.get("lesson")?.query.at);
     await this.#showPlots();

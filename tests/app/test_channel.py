@@ -129,19 +129,33 @@ def test_uploads_share_one_bound_and_a_refusal_loses_nothing(new_line, monkeypat
     assert "error" not in first.ask("upload", file=table(1000))  # It replaces their own.
     assert "error" not in second.ask("upload", file=table(10))
     for rows in (1000, 10_000):  # Too large once read, and too large even to wait.
-        assert second.ask("upload", file=table(rows)) == {"error": memory.NO_ROOM}
+        assert second.ask("upload", file=table(rows))["error"] == memory.NO_ROOM
         assert second._visitor.bench.upload.row_count == 10
     first.close()
     assert "error" not in second.ask("upload", file=table(1000))
 
 
-def test_only_a_few_visitors_keep_large_problems_and_all_keep_their_files(new_line):
+def test_only_a_few_visitors_keep_large_problems_and_all_keep_their_files(new_line, monkeypatch):
+    monkeypatch.setattr(memory, "MOST_CELLS", 10_000)
     first = new_line()
     first.ask("upload", file=table(10))
-    for _ in range(memory.MOST_HEAVY):
-        new_line().ask("show", "n=20000&reduce=mean")
+    new_line().ask("show", "n=2000&reduce=mean")
+    assert first._visitor.bench._pose.cache_info().currsize == 1
+    for _ in range(2):  # Quick requests count too.
+        new_line().ask("show", "n=2000&reduce=mean")
     assert first._visitor.bench._pose.cache_info().currsize == 0
     assert first._visitor.bench.upload.row_count == 10
+
+
+def test_it_takes_many_visitors_at_once_to_make_a_crowd(monkeypatch):
+    now = [0.0]
+    monkeypatch.setattr(lanes, "last_answered", {})
+    monkeypatch.setattr(lanes, "perf_counter", lambda: now[0])
+    assert not any(lanes.is_crowded_with(0) for _ in range(100))
+    assert not any(lanes.is_crowded_with(visitor) for visitor in range(lanes.CROWD))
+    assert lanes.is_crowded_with(lanes.CROWD)
+    now[0] += lanes.LATELY + 1
+    assert not lanes.is_crowded_with(-1)
 
 
 def test_bokehs_errors_are_logged_without_the_message(caplog):

@@ -64,3 +64,26 @@ def test_a_full_lab_turns_newcomers_away_and_serves_those_inside(start_server, n
     expect(newcomer.get_by_role("heading")).to_have_text("The lab is full")
     path = inside.type("Learning rate", "0.02").points("main", "path")
     assert_allclose(path, by_hand.descent(lr=0.02))
+
+
+def test_in_a_crowd_the_fix_is_found_on_request(start_server, new_lab):
+    always = "import descentlab.app.page.lanes as lanes; lanes.CROWD = 0"
+    server = start_server("python", "-c", f"{always}\n{FAULTY_SERVER}", "serve")
+    lab = new_lab("lr=0.04", server.url)
+    lab.press("Find a fix")
+    expect(lab.page.locator("#fix")).to_contain_text("0.015")
+    lab.page.locator("#fix").click()
+    expect(lab.page.get_by_role("status")).to_contain_text("Converges.")
+
+
+def test_a_change_made_during_an_upload_does_not_bring_back_the_old_data(new_lab):
+    lab = new_lab("")
+    lab.page.evaluate(
+        """async () => {
+          const reading = descentlab.upload(btoa("u,v\\n0,1\\n1,3\\n2,5\\n"));
+          await Promise.all([reading, descentlab.set("lr", "0.02")]);
+        }"""
+    )
+    lab.settle()
+    assert lab.link() == {"lab": "regression", "data": "file"}
+    assert_allclose(lab.line(), [2, 1])

@@ -11,6 +11,7 @@ from descentlab.app.experiment.tables.cells import is_number, is_word, read_numb
 from descentlab.app.experiment.tables.header import Top, find_top, is_units
 from descentlab.app.experiment.tables.limits import check_size
 from descentlab.app.experiment.tables.rows import SPACES, Row, Shape, Sheet, spread
+from descentlab.core.interrupts import checkpoint
 
 _SUMMARY = re.compile(
     r"(?:(?:grand |sub-?)?total(?:s|e|es|t|en)?|sum|summe|suma|somme|soma|totaal|gesamt|insgesamt"
@@ -70,6 +71,7 @@ def _sift(sheet: Sheet, top: Top, shape: Shape) -> tuple[list[Row], dict[str, li
     header = _folded(sheet.rows[top.start - 1]) if top.header else None
     rows: list[Row] = []
     for index in range(top.start, len(sheet.rows)):
+        checkpoint()
         row = sheet.rows[index]
         if _is_ordinary(row, shape) and row.cells != (top.header and top.header.cells):
             rows.append(row)
@@ -203,6 +205,7 @@ def _even_out(rows: list[Row], width: int, header: Row | None) -> dict[int, int]
     """Give every row `width` cells. Return the lines that had fewer, with how many."""
     short = {}
     for line, cells in rows:
+        checkpoint()
         if len(cells) < width:
             short[line] = len(cells)
             cells.extend([""] * (width - len(cells)))

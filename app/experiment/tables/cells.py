@@ -3,6 +3,8 @@
 import re
 from typing import NamedTuple
 
+from descentlab.core.interrupts import checkpoint
+
 _MISSING = re.compile(
     r"|[-–—?.*_]+|<?na>?|#?n[/.]?[adv]\.?|[-+]?nan|nat|null|none|nil|missing|\\n|#+|#\S+[!?]",
     re.IGNORECASE,
@@ -52,6 +54,7 @@ class Number(NamedTuple):
 
 
 def read_number(cell: str) -> Number | None:
+    checkpoint()
     if cell.isdecimal():
         return Number(float(cell), float(cell), "")
     if len(cell) > _LONGEST_NUMBER:

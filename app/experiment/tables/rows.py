@@ -7,6 +7,7 @@ from typing import NamedTuple, TypeVar
 
 from descentlab.app.experiment.tables.cells import is_number, is_word
 from descentlab.app.experiment.tables.limits import check_size
+from descentlab.core.interrupts import checkpoint
 
 T = TypeVar("T")
 SPACES = " "  # As a separator: any run of spaces and tabs.
@@ -60,6 +61,7 @@ def collect(rows: Iterable[tuple[int, Iterable[str]]]) -> list[Row]:
     """Trim the cells and drop empty rows, stopping as soon as a limit is passed."""
     kept: list[Row] = []
     for line, raw in rows:
+        checkpoint()
         cells = list(map(str.strip, raw))
         if any(cells):
             kept.append(Row(line, cells))
