@@ -77,7 +77,6 @@ class Channel(JSComponent):
             return
         if answer := self._answer_quickly(data):
             self._reply(data, answer)
-            memory.note_problems(self._visitor)
         else:
             self._start_slowly(data)
 
@@ -96,7 +95,7 @@ class Channel(JSComponent):
                 return
             with lanes.taking_turns(superseded) as should_stop:
                 answer = attempt(self._visitor, request, should_stop)
-            memory.note_problems(self._visitor)
+            memory.note_problems(self._visitor)  # Work that is dropped may have built some too.
             if answer and not superseded.is_set():
                 self._document.add_next_tick_callback(partial(deliver, answer))
 
@@ -113,4 +112,5 @@ class Channel(JSComponent):
             text = memory.commit(self._visitor, answer)
         except BadInput as error:
             text = self._visitor.commit(Answer({"error": str(error)}))
+        memory.note_problems(self._visitor)
         self._send_msg({"id": str(request.get("id")), "json": text})

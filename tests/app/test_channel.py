@@ -10,6 +10,7 @@ import time
 import urllib.error
 import urllib.request
 from base64 import b64encode
+from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 from queue import SimpleQueue
 from types import SimpleNamespace
@@ -189,7 +190,8 @@ def test_a_full_lab_turns_newcomers_away_until_someone_leaves(two_seats):
         second.tab.close()
         third.tab.close()
 
-    asyncio.run(asyncio.wait_for(visit(), 120))
+    with ThreadPoolExecutor(1) as pool:  # Playwright may have an event loop on this thread.
+        pool.submit(asyncio.run, asyncio.wait_for(visit(), 120)).result()
 
 
 def test_scripts_are_compressed_only_for_those_who_ask(two_seats):

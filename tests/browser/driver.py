@@ -31,11 +31,13 @@ PIXEL = """async ([slot, x, y]) => {
 # How many pixels inside the axes have a colour, which no text or grid line has.
 PAINTED = """(slot) => {
   const { view, element } = descentlab.slots[slot].figure;
-  const canvas = element ?? view.canvas_view.primary.canvas;
-  if (!canvas.width || !canvas.height) return false;
-  const { data } = canvas.getContext("2d").getImageData(0, 0, canvas.width, canvas.height);
+  const { primary, overlays } = view?.canvas_view ?? {};
   let count = 0;
-  for (let i = 0; i < data.length; i += 4) count += Math.abs(data[i] - data[i + 2]) > 40;
+  for (const canvas of element ? [element] : [primary.canvas, overlays.canvas]) {
+    if (!canvas.width || !canvas.height) return false;
+    const { data } = canvas.getContext("2d").getImageData(0, 0, canvas.width, canvas.height);
+    for (let i = 0; i < data.length; i += 4) count += Math.abs(data[i] - data[i + 2]) > 40;
+  }
   return count > 30;
 }"""
 
