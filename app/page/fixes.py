@@ -2,21 +2,29 @@
 
 from descentlab.app.experiment.links import Query
 
+# By key, or by key and value. The changes that matter most come first.
 PHRASES = {
-    "scale": "standardised features",
-    "loss": "the {} loss",
-    "optimiser": "{}",
-    "schedule": "a {} schedule",
-    "batch": "batch\u00a0{}",
-    "reduce": "the {}",
+    "scale": "standardise",
+    "loss": "use the {} loss",
+    "optimiser=gd": "use plain descent",
+    "optimiser": "use {}",
+    "schedule": "use a {} rate",
+    "batch=all": "use all rows",
+    "reduce": "use the {}",
+    "stop=steps": "drop the stopping rule",
     "stop": "stop on {}",
-    "start": "start {}",
-    "lr": "η\u00a0=\u00a0{}",
-    "steps": "{}\u00a0steps",
+    "start": "start from {}",
+    "beta": "use β = {}",
+    "lr": "use η = {}",
+    "steps": "take {} steps",
 }
 
 
 def fix_label(fix: Query) -> str:
-    known = [phrase.format(fix[key]) for key, phrase in PHRASES.items() if key in fix]
-    phrases = known + [f"{key} {value}" for key, value in fix.items() if key not in PHRASES]
-    return "Use " + ", ".join(phrases[:2]) + (", …" if len(phrases) > 2 else "")
+    names = [f"{key}={value}" if f"{key}={value}" in PHRASES else key for key, value in fix.items()]
+    changes = dict(zip(names, fix.values(), strict=True))
+    phrases = [PHRASES[name].format(changes[name]) for name in PHRASES if name in changes]
+    phrases += [f"set {name} to {value}" for name, value in changes.items() if name not in PHRASES]
+    first, *rest = (phrase.replace(" = ", "\N{NBSP}=\N{NBSP}") for phrase in phrases)
+    more = [phrase.removeprefix("use ") for phrase in rest[:1]] + ["…"] * (len(rest) > 1)
+    return ", ".join([first[0].upper() + first[1:], *more])

@@ -22,6 +22,7 @@ from descentlab.core.arrays import Floats
 
 def curve_figure(log_y: bool) -> Plot:
     figure = Figure(log_y=log_y)
+    figure.plot.below[0].ticker.min_interval = 1  # There is no step 0.5.
     figure.segments("cursor", MUTED, line_alpha=0.6)
     figure.other_runs()
     figure.line("curve", ORANGE, 2.2)

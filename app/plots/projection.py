@@ -3,7 +3,7 @@
 import numpy as np
 from bokeh import models
 
-from descentlab.app.plots.drawing import Drawing, Label, PerFrame, words
+from descentlab.app.plots.drawing import Drawing, Label, PerFrame, Words, words
 from descentlab.app.plots.figures import BLUE, INK, MUTED, ORANGE, PAPER, Figure
 from descentlab.app.plots.shown import Shown
 from descentlab.core.perceptron import histograms, unit_normals
@@ -60,5 +60,5 @@ def projection_plot(shown: Shown) -> Drawing:
             Label(f"class {positive}", 0.9 * edges[-1], 0.85 * tallest, ORANGE),
             Label(f"class {negative}", 0.9 * edges[0], 0.85 * tallest, BLUE),
         ],
-        note=shown.sample_note,
+        note=Words(["w = 0: nothing to project on", shown.sample_note], {}, directed[index]),
     )

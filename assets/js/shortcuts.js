@@ -12,6 +12,12 @@ export function takeShortcuts(view) {
   fixed(view, "base_font_size", view.base_font_size);
   for (const element of view.element_views) element.reposition = nothing;
   paintAtOnce(view);
+  // Bokeh adds the frame to the canvas's last path, which here would be the previous contours.
+  const paintOutline = view._paint_outline.bind(view);
+  view._paint_outline = (pen, box) => {
+    pen.beginPath();
+    paintOutline(pen, box);
+  };
 
   for (const renderer of view.computed_renderer_views) {
     // The moving layers have a canvas of their own (app/plots/figures.py), which Bokeh does not clip.

@@ -26,6 +26,8 @@ export class Verdict {
     if (!verdict) return;
     const { kind, title, detail, curable } = verdict;
     byId("verdict").dataset.tone = BAD.has(kind) ? "bad" : GOOD.has(kind) && !curable ? "good" : "warn";
+    // Through a drag the button stays, greyed, but not once the trouble is of another kind.
+    if (byId("verdict").dataset.kind !== kind) this.#button.hidden = true;
     byId("verdict").dataset.kind = kind;
     setText(this.#title, title);
     setText(this.#detail, detail);

@@ -106,3 +106,16 @@ def test_check_my_numbers_names_the_slip_and_draws_it(lab):
     expect(finding).to_contain_text(re.compile("factor (of )?2|the 2"))
     yours = lab.press("Close").layers("main")["others"]
     assert_allclose(np.transpose([*yours["xs"], *yours["ys"]]), halved)
+
+
+def test_new_contours_leave_no_trace_of_the_old_in_the_margin(lab):
+    lab.go("n=4").wait_for_paint("main")
+    lab.type("Points", "30")
+    inked = lab.page.evaluate(
+        """() => {
+          const { canvas } = descentlab.slots[0].figure.view.canvas_view.primary;
+          const strip = canvas.getContext("2d").getImageData(canvas.width - 5, 0, 5, canvas.height);
+          return strip.data.filter((value) => value).length;
+        }"""
+    )
+    assert inked == 0
