@@ -1,17 +1,19 @@
-"""The largest class that meets every target of `hall`. It takes about 25 minutes."""
+"""The largest class that meets every target of `hall`. It takes about 15 minutes."""
 
 from benchmarks.hall import hold
 from benchmarks.report import note
 
-SIZES: dict[str, tuple[int, ...]] = {
-    "lab": (50, 100, 150, 200, 250, 300, 350, 400, 450, 500, 600, 700, 800, 900, 1000),
-    "baseline": (1, 2, 3, 4, 5, 7, 10, 15, 20, 25, 30, 40, 50, 70, 100),
+# For each server and number of workers. Halving seven sizes takes three lectures.
+SIZES = {
+    ("lab", 1): (100, 150, 200, 250, 300, 350, 400),
+    ("lab", 2): (200, 250, 300, 350, 400, 450, 500),
+    ("baseline", 2): (1, 2, 5, 10, 20, 40, 80),
 }
 
 
 def largest(name: str, workers: int) -> int:
-    """Halving fifteen sizes takes four lectures."""
-    sizes, best = SIZES[name], 0
+    sizes: tuple[int, ...] = SIZES[name, workers]
+    best = 0
     while sizes:
         middle = len(sizes) // 2
         outcome = hold(name, sizes[middle], workers)
@@ -26,6 +28,5 @@ def largest(name: str, workers: int) -> int:
 
 def run() -> None:
     note("Each trial gives", "errors; first plot; reply; memory; CPU")
-    for name in SIZES:
-        for workers in (1, 2):
-            note(f"Largest class: {name}, workers = {workers}", str(largest(name, workers)))
+    for name, workers in SIZES:
+        note(f"Largest class: {name}, workers = {workers}", str(largest(name, workers)))

@@ -49,7 +49,12 @@ def not_separable(result: Result) -> Verdict:
         detail += f" The pocket holds step {result.returned_step:,}, with {wrong(result)}."
     else:
         detail += f" It has {wrong(result)}."
-    return Verdict("not-separable", "Not separable.", detail, remedies.smooth_loss)
+    return Verdict("not-separable", "Not separable.", detail, remedies.smooth_loss, beats_chance)
+
+
+def beats_chance(run: Result) -> bool:
+    """On XOR the logistic loss is lowest at w = 0, which settles but classifies nothing."""
+    return run.errors < run.data.n / 2
 
 
 def unfinished(result: Result) -> Verdict:
