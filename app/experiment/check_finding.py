@@ -49,5 +49,5 @@ def warning(right: Result) -> str:
     """A sentence if correct code diverges, or else nothing."""
     if overflow(right.trace) is None:
         return ""
-    advice = f"Set lr below {sig(right.lr_limit)}." if right.lr_limit else "Lower lr."
-    return f" Correct code diverges too on these settings. {advice}"
+    cause = f"lr is above the limit, {sig(right.lr_limit)}" if right.lr_limit else "lr is too large"
+    return f" Correct code diverges too: {cause}. The run's verdict says why, and offers a fix."

@@ -4,7 +4,13 @@ from dataclasses import replace
 
 import numpy as np
 
-from descentlab.app.experiment.check_finding import COARSE, Check, blame, gives, warning
+from descentlab.app.experiment.check_finding import (
+    COARSE,
+    Check,
+    blame,
+    gives,
+    warning,
+)
 from descentlab.app.experiment.check_reading import Typed, read_weights
 from descentlab.app.experiment.check_runs import (
     BUDGET,
@@ -119,7 +125,7 @@ def confirm(right: Result, typed: Typed, units: Units) -> Check:
     text = f"{gives(right, units)} Your numbers match."
     if hidden:
         text += (
-            f" They are too coarse to rule out {listed(hidden)}, which would print the same."
+            f" They are too coarse to rule out the slip {listed(hidden)}, which prints the same."
             " For a sharper test, give more digits or compare after 3 steps."
         )
     elif coarse:
@@ -145,7 +151,7 @@ def check_overflow(right: Result) -> Check:
         else:
             end = f"Its weights reach {sig(size)}, though they are still numbers."
         text = f"{diverges} {end} Check your code again on a run that converges."
-        return Check(None, "Correct code diverges too", text, expected(right))
+        return Check(None, "The settings are at fault", text, expected(right))
     slips = Slips(right)
     wild = [outcome for outcome in slips if outcome.diverges]
     text = "Correct code does not overflow on these settings. "

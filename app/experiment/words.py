@@ -33,9 +33,9 @@ def rounded_up(steps: float) -> int:
     return next(first * unit for first in (1, 2, 3, 5, 10) if first * unit >= steps)
 
 
-def apart(first: float, second: float) -> tuple[str, str]:
+def apart(first: float, second: float, least: int = 3) -> tuple[str, str]:
     """Two numbers for reading, with enough digits to tell one from the other."""
-    digits = next((d for d in range(3, 16) if sig(first, d) != sig(second, d)), 3)
+    digits = next((d for d in range(least, 16) if sig(first, d) != sig(second, d)), least)
     return sig(first, digits), sig(second, digits)
 
 

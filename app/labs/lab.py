@@ -47,7 +47,7 @@ def data_summary(settings: Settings) -> str:
 DATA = Group("Data", ("noise", "n"))
 DATA_SET = Group(
     "Data set",
-    ("data", "x", "x2", "y", "classes", "seed", "new data", "points", "own data"),
+    ("data", "x", "x2", "y", "classes", "seed", "new data", "points"),
     data_summary,
 )
 LOSS = Group(
@@ -70,4 +70,4 @@ COMPARE = Group(
     ("axis", "race batches", "forget"),
     lambda s: count(len(s.keep), "kept run") if s.keep else f"by {s.axis}",
 )
-BUTTONS = Group("", ("keep", "reset"))
+BUTTONS = Group("", ("keep", "reset", "own data"))

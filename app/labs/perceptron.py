@@ -12,7 +12,7 @@ LAB = Lab(
         *(lab.DATA, lab.DATA_SET, lab.LOSS),
         Group("Optimiser", (*lab.OPTIMISER.keys, "start rule", "bias"), lab.OPTIMISER.summary),
         lab.STOPPING,
-        Group("", ("keep", "forget", "reset")),
+        Group("", ("keep", "forget", "reset", "own data")),
     ),
     boundary_plot,
     {

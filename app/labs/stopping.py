@@ -11,7 +11,7 @@ LAB = Lab(
         Group("Data set", ("n", "holdout", *lab.DATA_SET.keys), lab.data_summary),
         Group("Scaling", ("reduce", "scale"), lambda s: f"{s.reduce}, {s.scale}"),
         Group("Optimiser", ("batch", *lab.OPTIMISER.keys, "start rule"), lab.OPTIMISER.summary),
-        Group("", ("reset",)),
+        Group("", ("reset", "own data")),
     ),
     fits_plot,
     {"losses": View("Training and validation", validation_plot)},

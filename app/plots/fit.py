@@ -39,6 +39,8 @@ def fit_plot(shown: Shown) -> Drawing:
     m, c = shown.result.in_data_units(shown.weights).T
     # The equation stays in view when its line does not.
     label_y = np.clip(shown.weights @ design[3], *np.interp([0.04, 0.96], [0, 1], window[2:]))
+    if len(drawn) > 80:  # Beside the line it would be lost among the points.
+        label_y = np.full(len(m), np.interp(0.95, [0, 1], window[2:]))
     equation = words("y = {m}x {c:+}", m=m, c=c)
     predictions = readout(problem.objective.design[drawn], shown.weights, window)
     return Drawing(

@@ -9,7 +9,7 @@ from descentlab.core.optimisers import OPTIMISERS
 
 
 def rate_range(result: Result) -> tuple[float, float]:
-    """The usual span, widened by whole decades until the rates that matter are well inside."""
+    """The usual span, moved by whole decades until the rates that matter are well inside."""
     low, high = SETTINGS["lr"].slider or (1e-4, 1)
     problem = result.problem
     if not isinstance(problem, DataProblem) or problem.classifies:
@@ -18,4 +18,6 @@ def rate_range(result: Result) -> tuple[float, float]:
         size = float(abs(problem.objective.targets).max())  # Steps must be able to span this.
         return low, max(10 * high, 10.0 ** math.floor(math.log10(size or 1)))
     power = math.log10(problem.bowl.smooth_rate)
-    return min(low, 10.0 ** (math.floor(power) - 1)), max(high, 10.0 ** math.ceil(power + 0.6))
+    if power < -4:  # Nearly all of the usual span would diverge.
+        return 10.0 ** (math.floor(power) - 3), 10.0 ** (math.ceil(power) + 3)
+    return min(low, 10.0 ** (math.floor(power) - 2)), max(high, 10.0 ** math.ceil(power + 0.6))

@@ -56,7 +56,7 @@ def other_runs(shown: Shown) -> list[Other]:
         others.append(
             Other(companion.label, *next(looks), trace.path[steps], times, lengths, readings)
         )
-    if shown.check and shown.check.path is not None:
+    if shown.check and shown.check.path is not None and not shown.check.correct:
         path = shown.check.path[steps := thinned(len(shown.check.path) - 1)]
         times = clock(shown.result, steps)
         others.append(Other("yours", *next(looks), path, times, np.full(len(now), len(path)), {}))

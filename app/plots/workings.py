@@ -31,7 +31,15 @@ def this_step(shown: Shown) -> Workings:
     titles = ["This step: {t:d} → {next:d}", "The last step: {t:d} → {next:d}"]
     title = Words(titles, {"t": t, "next": t + 1}, choice=shown.steps > t)
     lines = perceptron_rule(shown) if shown.is_classic_perceptron else gradient_step(shown)
-    return Workings(title, [*lines, *tally(shown)])
+    return Workings(title, [*lines, *tally(shown), *in_own_units(shown)])
+
+
+def in_own_units(shown: Shown) -> list[str | Words]:
+    """The step works on standardised x, while the verdict and the data plot use the data's own."""
+    if shown.result.problem.model != "line" or shown.settings.scale == "none":
+        return []
+    m, c = shown.result.in_data_units(shown.trace.path[shown.worked_steps + 1]).T
+    return [words("For unscaled x that is m = {m}, c = {c}", m=m, c=c)]
 
 
 def featured_weights(shown: Shown) -> list[int]:

@@ -115,6 +115,10 @@ export class Controls {
     return this.#groups.get(id);
   }
 
+  unfold(title) {
+    this.#group({ title, summary: "" }).element.open = true;
+  }
+
   show(groups, settled) {
     const elements = groups.filter((group) => group.controls.length).map((group) => {
       const { element, body, state } = this.#group(group);

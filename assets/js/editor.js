@@ -17,7 +17,7 @@ export class PointEditor {
     Object.assign(this, { slot, app, pointer });
     this.toggle = button("Edit points", () => this.#switch(!this.active), { "aria-pressed": "false" });
     this.label = el("select", { "aria-label": "Class of new points" });
-    this.help = el("span", { className: "help" }, "Tap to add or delete. Drag to move.");
+    this.help = el("span", { className: "help" }, "Tap to add or delete, or drag. All the points go into the link.");
     slot.bar.append(this.label, this.toggle);
     slot.area.append(this.help);
     this.refresh();

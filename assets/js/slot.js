@@ -90,7 +90,8 @@ export class Slot {
     const size = this.name === "curve" ? { width: 1680, height: 760 } : { width: 1250, height: 1000 };
     const figure = await (item ? Figure : Relief).create(item, host, new Look(false, 2.5), size);
     figure.frameAt(this.drawing);
-    figure.draw(this.layers, this.drawing.labels, this.#position);
+    const still = (label) => ({ ...label, text: label.text.replace?.(" (drag me)", "") ?? label.text });
+    figure.draw(this.layers, this.drawing.labels.map(still), this.#position);
     const drawn = await figure.canvas();
     const band = this.note.textContent ? drawn.height / 18 : 0;
     const sheet = el("canvas", { width: drawn.width, height: drawn.height + band });

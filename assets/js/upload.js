@@ -16,7 +16,8 @@ function preview(table) {
     el("h3", {}, "What was read"),
     el("div", { className: "scrolls", tabIndex: 0, role: "group", "aria-label": "The first rows" },
       el("table", {}, row(table.names, "th"), ...table.rows.map((cells) => row(cells, "td")))),
-    el("p", {}, el("strong", {}, table.used), " Choose other columns under Data set."),
+    el("p", {}, el("strong", {}, table.used), " Choose other columns under Data set. The lab standardises " +
+      "the features and averages the loss: to match your own code, see Loss and scaling."),
     el("ul", {}, ...table.notes.map((note) => el("li", {}, note))),
   ];
 }
@@ -37,6 +38,7 @@ export function openUpload(app) {
     const error = await app.upload(await base64(blob));
     message.textContent = error ? `${error} Your data is unchanged.` : "";
     result.replaceChildren(...preview(app.parts.get("table")));
+    if (!error) app.controls.unfold("Data set");
   }
 
   const file = el("input", { type: "file", async onchange() {

@@ -44,7 +44,7 @@ def unscaled_feature(problem: DataProblem) -> str:
     sizes = np.abs(columns).max(axis=0)
     worst = int(np.abs(np.log(np.where(sizes > 0, sizes, 1))).argmax())
     name = problem.rows.feature_names[worst]
-    low, high = apart(columns[:, worst].min(), columns[:, worst].max())
+    low, high = apart(columns[:, worst].min(), columns[:, worst].max(), least=4)
     values = f"always {low}" if low == high else f"{low} to {high}"
     return f"{name if len(name) <= 24 else name[:23] + '…'} is unscaled ({values})"
 
@@ -70,7 +70,7 @@ def steep_because(result: Result) -> str:
         return ""
     if units_steepen(problem):
         steeper = sig(problem.bowl.steepest / problem.standard_bowl.steepest, 2)
-        return f" {unscaled_feature(problem)}, which makes the valley {steeper} times steeper."
+        return f" {unscaled_feature(problem)}, which makes the limit {steeper} times lower."
     if sum_steepens(result):
         rows = f"{result.batch:,}"
         return f" The loss is a sum over {rows} rows, which is {rows} times steeper than a mean."
