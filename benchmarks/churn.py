@@ -7,7 +7,7 @@ from benchmarks.servers import Server, serving
 from benchmarks.students import AtLab
 
 FIRST, VISITORS, AT_ONCE = 200, 1000, 4
-TIDYING = 40  # Seconds. Bokeh keeps a session for up to 32 after it is left, and Panel for 5 more.
+TIDYING = 15  # Seconds. Bokeh drops a session within 2, and Panel collects it 5 later.
 
 
 async def come_and_go(server: Server, seeds: range) -> None:

@@ -12,6 +12,7 @@ from benchmarks.servers import Server, serving
 from benchmarks.students import Student, student
 
 CLASS, ARRIVAL, LECTURE, PAUSE = 300, 60, 15, 5  # Students, then seconds.
+WORKERS = 2  # As `descentlab serve --room` starts on Linux.
 GRACE = 5  # Seconds after the lecture. Whoever still waits then is an error.
 
 
@@ -96,16 +97,12 @@ def hold(name: str, size: int, workers: int = 1) -> Outcome:
 
 
 def run() -> None:
-    for measure, figure, *_ in hold("baseline", CLASS).checks():
+    for measure, figure, *_ in hold("baseline", CLASS, WORKERS).checks():
         note(f"Baseline, {measure}", figure)
-    for workers in (1, 2):
-        report(f"Lab on {workers} worker(s)", hold("lab", CLASS, workers))
-
-
-def report(name: str, outcome: Outcome) -> None:
+    outcome = hold("lab", CLASS, WORKERS)
     for measure, figure, target, met in outcome.checks():
-        judge(f"{name}, {measure}", figure, target, met)
-    note(f"{name}, reply, median", f"{1000 * percentile(outcome.replies, 50):.0f} ms")
-    note(f"{name}, cores in use once all are in", f"{outcome.cores:.2f}")
+        judge(f"Lab, {measure}", figure, target, met)
+    note("Lab, reply, median", f"{1000 * percentile(outcome.replies, 50):.0f} ms")
+    note("Lab, cores in use once all are in", f"{outcome.cores:.2f}")
     fixes = f"{outcome.fixes_found} of {outcome.fixes_wanted}"
-    note(f"{name}, fixes found before the next change", fixes)
+    note("Lab, fixes found before the next change", fixes)

@@ -6,7 +6,7 @@ import numpy as np
 
 
 def note(measure: str, figure: str) -> None:
-    print(f"  {measure:<46}{figure}", flush=True)
+    print(f"  {measure:<47} {figure}", flush=True)
 
 
 def judge(measure: str, figure: str, target: str, met: bool) -> None:

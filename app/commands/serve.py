@@ -25,14 +25,14 @@ PUBLIC_NAME = re.compile(r"(?:https?://)?([a-z0-9._-]+)(?::80|:443|(:[0-9]+))?/?
 def declare(verbs: Verbs) -> None:
     verb = verbs.add_parser("serve", help="serve the lab", description="Serve the lab.")
     add = verb.add_argument
-    add("--port", type=int, default=5006, help="default 3506")
+    add("--port", type=int, default=5006, help="default 5006")
     add("--address", default=LOOPBACK, help="where to listen (default: this machine only)")
     add(
         "--room", dest="address", action="store_const", const=EVERYWHERE, help="admit other devices"
     )
     add("--host", action="append", default=[], metavar="NAME[:PORT]", help="the lab's public name")
     add("--prefix", default="", help="serve under this path")
-    add("--workers", type=int, default=1, help="processes to run (not on Windows; default 1)")
+    add("--workers", type=int, help="processes (default: 2 for a room on Linux, otherwise 1)")
     add("--visitors", type=int, help="the most that each worker admits (default 350)")
     add("--lessons", type=Path, metavar="DIR", help="a folder of your own lessons")
     verb.set_defaults(act=act)
@@ -40,9 +40,9 @@ def declare(verbs: Verbs) -> None:
 
 def act(args: argparse.Namespace) -> None:
     hosts, prefix = [public_name(host) for host in args.host], path_prefix(args.prefix)
-    if args.workers < 1 or (args.visitors is not None and args.visitors < 1):
+    if any(number is not None and number < 1 for number in (args.workers, args.visitors)):
         raise BadInput("--workers and --visitors must be 1 or more.")
-    if args.workers > 1 and not hasattr(os, "fork"):
+    if (args.workers or 1) > 1 and not hasattr(os, "fork"):
         raise BadInput("--workers must be 1 on Windows.")
     bound = require_free(args.address, args.port)
     if args.lessons:
@@ -68,7 +68,12 @@ def act(args: argparse.Namespace) -> None:
             else "Only this machine can reach it. Add --room to admit other devices."
         )
     options = [f"--port={args.port}", f"--address={bound}", f"--prefix={prefix}"]
-    run_panel([*options, f"--num-procs={args.workers}"], greeting)
+    run_panel([*options, f"--num-procs={args.workers or usual_workers(is_open)}"], greeting)
+
+
+def usual_workers(is_open: bool) -> int:
+    """A full hall needs two cores. Workers are forked, which is a safe default only on Linux."""
+    return min(2, os.cpu_count() or 1) if is_open and sys.platform == "linux" else 1
 
 
 def run_panel(options: list[str], greeting: list[str]) -> None:
@@ -89,6 +94,7 @@ def run_panel(options: list[str], greeting: list[str]) -> None:
         sys.argv = [  # Panel's command reads its arguments from here.
             *("panel", "serve", str(APP), "--liveness", *options),
             "--log-level=error",  # Warnings quote the links that students open, with their data.
+            "--check-unused-sessions=2000",  # So that those who have left are soon forgotten.
             "--session-token-expiration=3600",  # A phone on a crowded network may be slow to load.
         ]
         panel()

@@ -1,6 +1,7 @@
 """Lets a visitor in, if there is room."""
 
 import os
+from typing import Any
 
 from bokeh.document import Document
 from panel.io.state import state
@@ -26,9 +27,14 @@ def admit(document: Document) -> None:
     assert document.session_context is not None
     seat = document.session_context.id
     inside[seat] = channel
-    # Bokeh keeps a session for half a minute after its tab closes. A seat need not wait for that.
-    document.on_event("connection_lost", lambda event: leave(seat))
+    # Bokeh keeps a session for half a minute after its tab closes. Nothing need wait for that.
+    document.on_event("connection_lost", lambda event: hang_up(document.session_context))
     document.on_session_destroyed(lambda context: leave(seat))  # It may never have connected.
+
+
+def hang_up(context: Any) -> None:
+    leave(context.id)
+    context.session.request_expiration()  # A page that comes back loads anew, as a new session.
 
 
 def leave(seat: str) -> None:

@@ -36,7 +36,7 @@ def prepare() -> None:
     Visitor().answer({"kind": "show"})  # Builds the first figures, and checks the lessons.
     gc.collect()
     gc.freeze()  # What is loaded by now stays, so the collector need never look at it again.
-    gc.set_threshold(20_000, 10, 10)
+    gc.set_threshold(10_000, 3, 3)
 
 
 class Immediate(ThreadPoolExecutor):
