@@ -1,13 +1,14 @@
-"""The largest class that meets every target of `hall`. It takes about 15 minutes."""
+"""The largest class that meets every target of `hall`. It takes about 9 minutes."""
 
 from benchmarks.hall import hold
 from benchmarks.report import note
 
-# For each server and number of workers. Halving seven sizes takes three lectures.
+# For each server and number of workers. Halving three sizes takes two lectures.
+# A result at either end of its list is only a bound: widen the list to suit the machine.
 SIZES = {
-    ("lab", 1): (100, 150, 200, 250, 300, 350, 400),
-    ("lab", 2): (200, 250, 300, 350, 400, 450, 500),
-    ("baseline", 2): (1, 2, 5, 10, 20, 40, 80),
+    ("lab", 1): (150, 200, 250),
+    ("lab", 2): (350, 400, 450),
+    ("baseline", 2): (2, 5, 10),
 }
 
 
