@@ -1,7 +1,7 @@
 """The learning curve: the error, or the mistakes, as the run goes on."""
 
 import numpy as np
-from bokeh.models import Plot
+from bokeh.models import BasicTicker, Plot
 
 from descentlab.app.experiment.problems import SurfaceProblem
 from descentlab.app.experiment.words import sig
@@ -22,7 +22,7 @@ from descentlab.core.arrays import Floats
 
 def curve_figure(log_y: bool) -> Plot:
     figure = Figure(log_y=log_y)
-    figure.plot.below[0].ticker.min_interval = 1  # There is no step 0.5.
+    figure.plot.below[0].update(ticker=BasicTicker(min_interval=1))  # There is no step 0.5.
     figure.segments("cursor", MUTED, line_alpha=0.6)
     figure.other_runs()
     figure.line("curve", ORANGE, 2.2)

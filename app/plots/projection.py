@@ -30,7 +30,7 @@ def projection_plot(shown: Shown) -> Drawing:
     reach = np.linalg.norm(features[:, :-1], axis=1) if in_plane else np.abs(projected)
     edges = np.linspace(-1.05, 1.05, BINS + 1) * (reach.max() or 1)
     up, down = (histograms(projected[:, labels == sign], edges) for sign in (1, -1))
-    directed = normals.any(axis=1)
+    directed = np.asarray(normals.any(axis=1))
     up[~directed] = down[~directed] = 0  # With w = 0 there is nothing to project on.
     tallest = 1.25 * max(up[-1].max(), down[-1].max(), len(labels) / 8, 2)
     cut = np.where(directed, np.clip(thresholds, edges[0], edges[-1]), np.nan)
