@@ -37,7 +37,7 @@ def reachable(address: str) -> str | None:
 
 def share(query: Query, address: str) -> dict[str, Any]:
     if query.get("data") == "file" and not query.get("points"):
-        return {"refusal": "An uploaded file does not travel in a link."}
+        return {"refusal": "An uploaded file cannot travel in a link."}
     base = reachable(address)
     link = f"{base or address}?{write_link(query)}".removesuffix("?")
     if len(link) > LONGEST_LINK:
