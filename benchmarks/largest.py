@@ -7,8 +7,8 @@ from benchmarks.report import note
 # A result at either end of its list is only a bound: widen the list to suit the machine.
 SIZES = {
     ("lab", 1): (150, 200, 250),
-    ("lab", 2): (350, 400, 450),
-    ("baseline", 2): (2, 5, 10),
+    ("lab", 2): (300, 350, 400),
+    ("baseline", 2): (1, 2, 5),
 }
 
 

@@ -9,7 +9,7 @@ from panel.io.state import state
 from descentlab.app.page.channel import Channel
 from descentlab.app.page.shell import served_links
 
-MOST_VISITORS = 350  # For each worker process: about as many as one core can keep answering.
+MOST_VISITORS = 350  # For each worker process. docs/performance.md has the sizing.
 inside: dict[str, Channel] = {}
 
 
