@@ -44,7 +44,7 @@ def roster(query: Mapping[str, str], bench: Bench, class_list: ClassList, addres
         rows.append([student.name, *student.identifiers, seed, link, *weights, *outcome])
         answers.add(tuple(f"{w:.4g}" for w in weights))
         diverging += trace.stopped_by == "overflow"
-    notes = [class_list.note, *namesakes(class_list.students), *about_the_query(example)]
+    notes = [class_list.summary, *namesakes(class_list.students), *about_the_query(example)]
     if len(answers) == 1 < len(rows):
         notes.append("Every student has the same answer, to four digits.")
     if diverging:

@@ -38,6 +38,15 @@ def names_in(data):
         "Class of 2030\n\nSurname;First name;Email address\nÅ;Student;a@x.test\nB;Student;b@x.test",
         "sep=;\nstudent_name;mark\nStudent Å;1,5\nStudent B;2,5",
         "Student\tID\n  Points Possible\t\nStudent Å\t1\nStudent B\t2",
+        "SEP=;,,\nStudent Å\nStudent B",
+        "Students\n\nName,Mark\nStudent Å,1\nStudent B,2",
+        "Participants\nName\nStudent Å\nStudent B",
+        "Name:,Dr Who\nCourse:,ML\n\nStudent,Mark\nStudent Å,1\nStudent B,2",
+        "Student name (as on your card)*,Mark\nStudent Å,1\nStudent B,2",
+        "Name of student,Mark\nStudent Å,1\nNAME OF STUDENT,MARK\nStudent B,2",
+        "Name (Last),Name (First)\nÅ,Student\nB,Student",
+        "Forename(s),Last-name\nStudent,Å\nStudent,B",
+        'Name,Note\nStudent Å,"two\nlines"\nStudent B,',
     ],
 )
 def test_lists_as_people_save_them(text, encoding):
@@ -78,6 +87,8 @@ def test_a_workbook():
         ("name,id\nA,1\n,2", "Line 3"),
         ("name,id\nA, B,1", "Line 2"),
         ('A\n"B\nC\nD', "line 2"),
+        ('name,note\nA,\nB,"late\nC,\nD,\n', "line 3 .* not closed"),
+        ('name,note\nA,\n"B\nb",\n', "line 3 .* line break"),
         ("A\n" * 5001, "5,000"),
     ],
     ids=lambda text: text[:12],
@@ -130,6 +141,11 @@ def test_formulas_stay_text_and_negative_numbers_stay_numbers(roster):
 def test_the_lecturer_is_warned(roster, names, query, note):
     assert note in roster(names, query)[1]
     assert note not in roster("A\nB")[1]
+
+
+def test_the_lecturer_is_told_who_was_found(roster):
+    notes = roster("Class 3\nname\nA\nB\n\nC")[1]
+    assert notes.startswith("3 students: 'A' on line 3 to 'C' on line 6.")
 
 
 def test_the_output_file(roster, tmp_path):

@@ -22,15 +22,19 @@ _END_COMMENT = re.compile(r" # (?<=[\d ] # ).*")
 
 
 def read_text(data: bytes) -> Sheet:
-    text = decode(data)
-    if declared := _DECLARED.match(text):
-        separator, text = declared[1], text[declared.end() :]
-    else:
+    separator, text = declared_separator(decode(data))
+    if separator is None:
         sample = _sample(text)
         separator = max(SEPARATORS, key=lambda candidate: _fit(sample, candidate))
     rows = collect(_records(text, separator))
     name = SEPARATORS.get(separator, f'"{separator}"')
     return Sheet(rows, separator, f"Values are separated by {name}.")
+
+
+def declared_separator(text: str) -> tuple[str | None, str]:
+    """What a first line such as sep=; names, and the text with that line left blank."""
+    declared = _DECLARED.match(text)
+    return (declared[1], text[declared.end() :]) if declared else (None, text)
 
 
 def decode(data: bytes) -> str:
