@@ -59,8 +59,9 @@ def as_columns(arrays: Mapping[str, Any], lab: str) -> dict[str, list[str]]:
 def as_table(columns: Mapping[str, list[str]]) -> Table:
     """From here on, labels and missing values are treated just as a file's are."""
     rows, python = np.arange(len(columns["y"])), Locale(",", frozenset("."))
-    made = (
-        Column(name, "\n".join(cells), rows, python, bool(sample_numbers(cells)), is_index=False)
-        for name, cells in columns.items()
-    )
-    return Table(tuple(made), faults={}, notes=())
+
+    def column(name: str, cells: list[str]) -> Column:
+        text, is_numeric = "\n".join(cells), bool(sample_numbers(cells))
+        return Column(name, text, rows, python, is_numeric, is_index=False, counted_in="row")
+
+    return Table(tuple(map(column, columns, columns.values())), faults={}, notes=())

@@ -11,6 +11,7 @@ from descentlab.app.experiment.tables.cells import is_number, is_word, read_numb
 from descentlab.app.experiment.tables.header import Top, find_top, is_units
 from descentlab.app.experiment.tables.limits import check_size
 from descentlab.app.experiment.tables.rows import SPACES, Row, Shape, Sheet, spread
+from descentlab.app.experiment.words import count
 from descentlab.core.interrupts import checkpoint
 
 _SUMMARY = re.compile(
@@ -53,7 +54,7 @@ def find_body(sheet: Sheet, shape: Shape) -> Body:
     short = _even_out(rows, width, top.header)
     faults = {}
     if sheet.separator == SPACES:  # Nothing shows which of the values is the absent one.
-        faults = {line: f"only {count} of {width} values" for line, count in short.items()}
+        faults = {line: f"only {found} of {width} values" for line, found in short.items()}
     elif short:
         notes.append(f"Too few values on {_lines(list(short))}: the last ones count as missing.")
     for kind, group in left_out.items():
@@ -214,8 +215,8 @@ def _even_out(rows: list[Row], width: int, header: Row | None) -> dict[int, int]
                 where = f"named on line {header.line}" if header else "of the other rows"
                 raise BadInput(
                     f'The table is damaged: line {line} has a value ("{shorten(extra)}") beyond '
-                    f"the {width} columns {where}. Name every column, and put quotes around "
-                    "values that contain the separator, such as numbers with decimal commas."
+                    f"the {count(width, 'column')} {where}. Name every column, and put quotes "
+                    "around values that contain the separator, such as numbers with decimal commas."
                 )
             del cells[width:]
     return short

@@ -67,6 +67,10 @@ class Column:
     locale: Locale
     is_numeric: bool
     is_index: bool  # Whether it only names or counts the rows.
+    counted_in: str = "line"  # What `lines` counts. An array has rows.
+
+    def place(self, row: int) -> str:
+        return f"{self.counted_in} {self.lines[row]}"
 
     def cells(self) -> list[str]:
         return self.text.split("\n")
@@ -119,7 +123,7 @@ class Column:
         if mark is None or (mixed and not any(number.mark for number in numbers.values())):
             point, comma, _ = numbers[cell]
             raise BadInput(
-                f'In {shorten(self.name)}, "{cell}" on line {self._line_of(cell)} could mean '
+                f'In {shorten(self.name)}, "{cell}" on {self._place_of(cell)} could mean '
                 f"{point:g} or {comma:g}. Save the numbers with one decimal mark and no thousands "
                 "separators (adding a decimal place shows which is which), or as xlsx."
             )
@@ -133,10 +137,10 @@ class Column:
             examples.pop("", None)
         if len(examples) > 1:
             one, other = (
-                f'"{shorten(cell)}" on line {self._line_of(cell)}'
+                f'"{shorten(cell)}" on {self._place_of(cell)}'
                 for cell in list(examples.values())[:2]
             )
             raise BadInput(f"{shorten(self.name)} mixes units: {one} and {other}. Use one unit.")
 
-    def _line_of(self, cell: str) -> int:
-        return int(self.lines[self.cells().index(cell)])
+    def _place_of(self, cell: str) -> str:
+        return self.place(self.cells().index(cell))

@@ -103,11 +103,27 @@ def _with_defaults(table: Table, chosen: dict[str, Column | None]) -> dict[str, 
         if column is None and not free:
             raise BadInput(
                 f"No column of numbers is left for {key}. The columns are {_listed(table.names)}; "
-                f"those with numbers, row names apart: {_listed([c.name for c in usable])}.",
+                f"those with numbers, row names apart: {_listed([c.name for c in usable])}."
+                + _obstacle(table),
                 key,
             )
         columns[key] = column or free.pop(-1 if key == "y" else 0)
     return columns
+
+
+def _obstacle(table: Table) -> str:
+    """A sentence on what most likely keeps numbers from being read."""
+    tops = [(c, c.cells()[0]) for c in table.columns if not c.is_index]
+    if len(table.columns) == len(tops) == 1:
+        column, cell = tops[0]
+        return (
+            f' All of {column.place(0)} is one value, "{shorten(cell)}". '
+            "Give each variable a column of its own."
+        )
+    for column, cell in tops:
+        if not column.is_numeric and any(map(str.isdigit, cell)) and not read_number(cell):
+            return f" On {column.place(0)}, {_fault(column, cell)}. Write numbers with no units."
+    return ""
 
 
 def _numbers(column: Column, key: str) -> Floats:
@@ -119,7 +135,7 @@ def _numbers(column: Column, key: str) -> Floats:
         row = int(np.argmax(np.isnan(values)))
         raise BadInput(
             f'{key}: "{shorten(column.name)}" is not a column of numbers '
-            f"(line {column.lines[row]}: {_fault(column, column.cells()[row])}).",
+            f"({column.place(row)}: {_fault(column, column.cells()[row])}).",
             key,
         )
     return values
@@ -196,10 +212,10 @@ def _select(
     skipped = np.flatnonzero(wanted & ~usable)
     cells = [column.cells() for column in columns] if len(skipped) else []
     reasons = []
-    for row in skipped[:MOST_REASONS]:
+    for row in skipped[:MOST_REASONS].tolist():
         at = int(np.argmax(np.isnan(grid[row])))
         fault = table.faults.get(int(lines[row])) or _fault(columns[at], cells[at][row])
-        reasons.append(f"line {lines[row]}: {fault}")
+        reasons.append(f"{columns[at].place(row)}: {fault}")
     if not usable.any():
         names = [column.name for column in columns]
         raise BadInput(f"No row has a value in each of {_listed(names)} ({reasons[0]}).", "y")

@@ -107,3 +107,15 @@ def test_importing_the_reader_loads_no_heavy_library():
     code = "import sys, descentlab.app.experiment.tables; print(*sys.modules)"
     loaded = subprocess.check_output([sys.executable, "-c", code], text=True).split()
     assert not {"python_calamine", "charset_normalizer", "pandas"} & set(loaded)
+
+
+@pytest.mark.parametrize(
+    ("text", "cause"),
+    [
+        ("day,heat\n1,20°\n2,21°", 'On line 2, heat is "20°", which is not a number'),
+        ('"x,y"\n"1,2"\n"2,4"', 'All of line 2 is one value, "1,2"'),
+    ],
+)
+def test_too_few_columns_of_numbers_are_explained(text, cause):
+    with pytest.raises(BadInput, match=cause):
+        select_regression(read_table(text.encode()), None, None)
