@@ -12,7 +12,7 @@ from pathlib import Path
 
 from descentlab.app.commands.queries import Verbs
 from descentlab.app.experiment.errors import BadInput
-from descentlab.app.experiment.lessons import load_lessons
+from descentlab.app.experiment.lessons import read_folder
 from descentlab.app.experiment.words import quoted
 
 APP = Path(__file__).parents[1]
@@ -46,7 +46,7 @@ def act(args: argparse.Namespace) -> None:
         raise BadInput("--workers must be 1 on Windows.")
     bound = require_free(args.address, args.port)
     if args.lessons:
-        load_lessons(args.lessons)  # Report a faulty file now, not in front of the class.
+        check_lessons(args.lessons)
         os.environ["DESCENTLAB_LESSONS"] = str(args.lessons.resolve())
     if args.visitors:
         os.environ["DESCENTLAB_VISITORS"] = str(args.visitors)
@@ -69,6 +69,15 @@ def act(args: argparse.Namespace) -> None:
         )
     options = [f"--port={args.port}", f"--address={bound}", f"--prefix={prefix}"]
     run_panel([*options, f"--num-procs={args.workers or usual_workers(is_open)}"], greeting)
+
+
+def check_lessons(folder: Path) -> None:
+    """Report faults now, not in front of the class."""
+    own = read_folder(folder)
+    from descentlab.app.page.lessons import rehearse  # This brings in Bokeh.
+
+    for fault in rehearse(own.values()):  # The other steps still open, so the lab starts.
+        print(f"descentlab: warning: {fault}", file=sys.stderr)
 
 
 def usual_workers(is_open: bool) -> int:

@@ -2,6 +2,7 @@
 
 import re
 import tomllib
+import unicodedata
 from bisect import bisect_left
 from collections.abc import Collection
 from contextlib import suppress
@@ -16,7 +17,12 @@ from descentlab.app.experiment.words import listed, quoted
 T = TypeVar("T")
 Place = tuple[str | int, ...]  # The keys and positions that lead to a value.
 LARGEST = 100_000  # Bytes. A long lesson has a tenth of that.
-TYPES = {str: "text in quotes", int: "a whole number", list: "a list", dict: "a table"}
+TYPES = {
+    str: "text in quotes",
+    int: "a whole number, with no quotes",
+    list: "a list",
+    dict: "a table",
+}
 
 
 @dataclass(frozen=True)
@@ -85,10 +91,20 @@ def read_toml(path: Path) -> Section:
         line = error.object[: error.start].count(b"\n") + 1
         raise fault_at(path, line, "This is not UTF-8. Save the file as UTF-8.") from None
     except tomllib.TOMLDecodeError as error:
-        cause, _, where = str(error).rpartition(" (at ")
-        found = re.match(r"line (\d+)", where)
-        line = int(found[1]) if found else unfinished_line(source)
-        raise fault_at(path, line, f"This is not valid TOML: {cause}.") from None
+        raise syntax_fault(path, source, error) from None
+
+
+def syntax_fault(path: Path, source: str, error: tomllib.TOMLDecodeError) -> BadInput:
+    cause, _, where = str(error).rpartition(" (at ")
+    message = f"This is not valid TOML: {cause}."
+    if not (found := re.match(r"line (\d+), column (\d+)", where)):
+        return fault_at(path, unfinished_line(source), message)
+    line, column = map(int, found.groups())
+    letter = source.split("\n")[line - 1][column - 1 : column]
+    if not letter.isascii():  # A word processor's quotes and spaces look just like plain ones.
+        name = unicodedata.name(letter, "character").lower()
+        message += f" Replace the {name} in column {column} with a plain one."
+    return fault_at(path, line, message)
 
 
 def fault_at(path: Path, line: int, message: str) -> BadInput:

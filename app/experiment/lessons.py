@@ -21,6 +21,10 @@ from descentlab.assets import ASSETS
 VERSION = 1
 TITLE, PROSE = 80, 400  # The most characters that leave room for the plots on a projector.
 LEADING_NUMBER = re.compile(r"(\d+)[-_. ]+(?=.)")
+ONLY_IN_THE_PAGE = (
+    "Only the page opens lessons, so this run lacks the settings of the lesson's step. "
+    "For a link that has them, press Leave in the lesson."
+)
 
 
 @dataclass(frozen=True)
@@ -51,18 +55,21 @@ class Lesson:
 
 def load_lessons(extra: Path | None = None) -> dict[str, Lesson]:
     """The shipped lessons, then a lecturer's. One of theirs replaces a shipped one of its name."""
+    return read_folder(ASSETS / "lessons") | (read_folder(extra) if extra else {})
+
+
+def read_folder(folder: Path) -> dict[str, Lesson]:
     lessons: dict[str, Lesson] = {}
+    owners: dict[str, Path] = {}
     faults, bench = [], Bench()
-    for folder in [ASSETS / "lessons", *([extra] if extra else [])]:
-        owners: dict[str, Path] = {}
-        for path in lesson_files(folder):
-            _, name = rank_and_name(path)
-            if (owner := owners.setdefault(name, path)) != path:
-                faults.append(f"{path}: {owner.name} is also named {quoted(name)}. Rename one.")
-            try:
-                lessons[name] = read_lesson(name, read_toml(path), bench)
-            except BadInput as error:
-                faults.append(str(error))
+    for path in lesson_files(folder):
+        _, name = rank_and_name(path)
+        if (owner := owners.setdefault(name, path)) != path:
+            faults.append(f"{path}: {owner.name} is also named {quoted(name)}. Rename one.")
+        try:
+            lessons[name] = read_lesson(name, read_toml(path), bench)
+        except BadInput as error:
+            faults.append(str(error))
     if faults:
         raise BadInput("\n".join(faults))
     return lessons
