@@ -10,6 +10,7 @@ import numpy as np
 from descentlab.app.arrays import as_columns, as_table, cell, is_array
 from descentlab.app.experiment.datasets import REAL
 from descentlab.app.experiment.errors import BadInput
+from descentlab.app.experiment.lessons import ONLY_IN_THE_PAGE
 from descentlab.app.experiment.links import Query, read_link, write_link
 from descentlab.app.experiment.problems import DataProblem
 from descentlab.app.experiment.run import Bench, Result
@@ -37,6 +38,8 @@ def run(query: str = "", *, x: Any = None, y: Any = None, **keys: Any) -> "Run":
     given = {key: value for key, value in (keys | {"x": x, "y": y}).items() if value is not None}
     arrays = {key: given.pop(key) for key in ("x", "x2", "y") if is_array(given.get(key))}
     wanted = read_link(query) | {key: as_text(key, value) for key, value in given.items()}
+    if wanted.get("lesson"):
+        warnings.warn(ONLY_IN_THE_PAGE, stacklevel=2)
     if not arrays:
         settings = resolve(wanted)
         if given.keys() & {"x", "x2", "y"} and settings.data not in REAL and not settings.points:
@@ -46,7 +49,7 @@ def run(query: str = "", *, x: Any = None, y: Any = None, **keys: Any) -> "Run":
     columns = as_columns(arrays, resolve(wanted).lab)
     result = Bench(as_table(columns)).plan(wanted | {key: key for key in columns})
     if skipped := result.data.rows.skipped:
-        first = result.data.rows.reasons[0].replace("line", "row", 1)
+        first = result.data.rows.reasons[0]
         warnings.warn(f"{count(skipped, 'row')} left out, starting with {first}.", stacklevel=2)
     return Run(result)
 
@@ -127,8 +130,9 @@ def as_text(key: str, value: Any) -> str:
     if key == "data":
         raise BadInput("data names a built-in data set. Give your own as x=... and y=...", key)
     if key == "points":
-        return ";".join(as_text("", row) for row in value)
-    return ",".join(map(cell, value))
+        rows = np.asarray(value) if hasattr(value, "columns") else value  # As for a DataFrame.
+        return ";".join(as_text("", row) for row in rows)
+    return (";" if key == "keep" else ",").join(map(cell, value))
 
 
 def as_typed(result: Result) -> Query:

@@ -1,12 +1,14 @@
 """The `descentlab` command. A verb imports what is heavy only when it runs."""
 
 import argparse
+import os
 import sys
 from collections.abc import Sequence
 from importlib.metadata import version
 
 from descentlab.app.commands import check, export, roster, run, serve
 from descentlab.app.experiment.errors import BadInput
+from descentlab.app.experiment.words import quoted
 
 VERBS = (serve, run, export, check, roster)
 
@@ -20,15 +22,30 @@ def parser() -> argparse.ArgumentParser:
     return top
 
 
+def parse(argv: Sequence[str] | None) -> argparse.Namespace:
+    args, extra = parser().parse_known_args(argv)
+    if not extra:
+        return args
+    advice = "Add --help to see what is accepted."
+    if "query" in args:
+        advice = (
+            "Settings are one argument, such as 'lr=0.03&batch=4', and a value with spaces needs "
+            f"quotes. {advice}"
+        )
+    raise BadInput(f"{quoted(' '.join(extra))} is not understood. {advice}")
+
+
 def main(argv: Sequence[str] | None = None) -> int:
     for stream in (sys.stdout, sys.stderr):  # A Windows pipe cannot take η otherwise.
         stream.reconfigure(encoding="utf-8", errors="replace")  # type: ignore[union-attr]
-    args = parser().parse_args(argv)
     try:
+        args = parse(argv)
         args.act(args)
     except BadInput as error:
         print(f"descentlab: {error}", file=sys.stderr)
         return 2
+    except BrokenPipeError:  # A reader such as head has all that it wants.
+        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())  # Python flushes at exit.
     except OSError as error:
         print(f"descentlab: {error.filename or 'error'}: {error.strerror}", file=sys.stderr)
         return 2

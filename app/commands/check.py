@@ -7,9 +7,10 @@ import re
 import sys
 
 from descentlab.app.commands.queries import Verbs, experiment, verb_with_query
-from descentlab.app.experiment.check_reading import LONGEST
 from descentlab.app.experiment.checking import check
 from descentlab.app.experiment.errors import BadInput
+from descentlab.app.experiment.tables import MAX_BYTES
+from descentlab.app.experiment.tables.text import decode
 
 
 def declare(verbs: Verbs) -> None:
@@ -28,7 +29,9 @@ def declare(verbs: Verbs) -> None:
 def act(args: argparse.Namespace) -> None:
     query, bench = experiment(args)
     result = bench.plan(query)
-    got = sys.stdin.read(LONGEST + 1) if args.got == "-" else args.got or result.settings.got
+    got = args.got or result.settings.got
+    if args.got == "-":  # As bytes, because PowerShell saves a program's output as UTF-16.
+        got = decode(sys.stdin.buffer.read(MAX_BYTES))
     if not got:
         raise BadInput("Give the weights that your code printed, such as --got 0.56,0.24.", "got")
     found = check(result, got)

@@ -6,7 +6,7 @@ import shutil
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
-from descentlab.app.commands.queries import Verbs, experiment, verb_with_query
+from descentlab.app.commands.queries import Verbs, experiment, refuse_overwriting, verb_with_query
 from descentlab.app.experiment.errors import BadInput
 from descentlab.app.experiment.words import listed, quoted
 from descentlab.app.exports import FORMATS, export
@@ -30,8 +30,7 @@ def act(args: argparse.Namespace) -> None:
         raise BadInput(f"-o must end in {ENDINGS}, not {quoted(output.name)}.")
     if args.slider and format != "html":
         raise BadInput("--slider is only for a .html file.")
-    if args.data and output.exists() and output.samefile(args.data):
-        raise BadInput(f"-o would overwrite the data file {output}. Choose another name.")
+    refuse_overwriting(output, "the data file", args.data)
     query, bench = experiment(args)
     text = export(bench.plan(query), format, args.slider or "lr")
     try:

@@ -1,14 +1,20 @@
-"""The QUERY and --data arguments, which several verbs share."""
+"""The arguments that several verbs share: QUERY, --data and -o."""
 
 import argparse
+import os
+import re
+import sys
 from pathlib import Path
 from typing import TypeAlias
 
+from descentlab.app.experiment.errors import BadInput
+from descentlab.app.experiment.lessons import ONLY_IN_THE_PAGE
 from descentlab.app.experiment.links import Query, read_link
 from descentlab.app.experiment.run import Bench
 from descentlab.app.experiment.settings import SETTINGS
 from descentlab.app.experiment.setups import with_file
 from descentlab.app.experiment.tables import MAX_BYTES, read_table
+from descentlab.app.experiment.words import quoted
 
 Verbs: TypeAlias = "argparse._SubParsersAction[argparse.ArgumentParser]"
 
@@ -28,9 +34,32 @@ def verb_with_query(verbs: Verbs, name: str, help: str) -> argparse.ArgumentPars
 
 
 def experiment(args: argparse.Namespace) -> tuple[Query, Bench]:
-    query = read_link(args.query)
+    query = read_query(args.query)
     if args.data is None:
         return query, Bench()
-    with args.data.open("rb") as file:
-        table = read_table(file.read(MAX_BYTES + 1))
+    table = read_table(read_file(args.data))
     return with_file(query), Bench(table)
+
+
+def read_query(text: str) -> Query:
+    if "=" not in text:
+        # data/a.csv would pass for a link with no settings. Path raises if the text is long.
+        if os.path.isfile(text):  # noqa: PTH113
+            raise BadInput(f"{text} is a file, not a query. Put --data in front of it.")
+        if re.fullmatch(r"[-+\d.,e ]*\d", text):
+            raise BadInput(f"{quoted(text)} is not a query. Give weights as --got 0.56,0.24.")
+    query = read_link(text)
+    if query.get("lesson"):
+        print(f"descentlab: {ONLY_IN_THE_PAGE}", file=sys.stderr)
+    return query
+
+
+def read_file(path: Path) -> bytes:
+    """At most one byte past the limit, which is enough for a reader to refuse it."""
+    with path.open("rb") as file:
+        return file.read(MAX_BYTES + 1)
+
+
+def refuse_overwriting(output: Path, what: str, source: Path | None) -> None:
+    if source and output.exists() and output.samefile(source):
+        raise BadInput(f"-o would overwrite {what}, {output}. Choose another name.")

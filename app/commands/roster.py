@@ -7,11 +7,16 @@ import re
 import sys
 from pathlib import Path
 
-from descentlab.app.commands.queries import Verbs, experiment, verb_with_query
+from descentlab.app.commands.queries import (
+    Verbs,
+    experiment,
+    read_file,
+    refuse_overwriting,
+    verb_with_query,
+)
 from descentlab.app.experiment.class_list import read_class_list
 from descentlab.app.experiment.errors import BadInput
 from descentlab.app.experiment.roster import Cell, roster
-from descentlab.app.experiment.tables import MAX_BYTES
 
 LOCAL = "http://localhost:5006/app"
 ADDRESS = re.compile(r"https?://[^\s?#]+", re.IGNORECASE)
@@ -35,9 +40,11 @@ def declare(verbs: Verbs) -> None:
 
 def act(args: argparse.Namespace) -> None:
     if args.output:
-        require_safe_output(args.output, args.students, args.data)
-    with args.students.open("rb") as file:
-        class_list = read_class_list(file.read(MAX_BYTES + 1))
+        refuse_overwriting(args.output, "the class list", args.students)
+        refuse_overwriting(args.output, "the data file", args.data)
+        if args.output.suffix.lower() in (".xlsx", ".xls", ".ods"):
+            raise BadInput("The roster is written as CSV: give -o a name that ends in .csv.")
+    class_list = read_class_list(read_file(args.students))
     found = roster(*experiment(args), class_list, address(args))
     text = io.StringIO()
     rows = (map(for_spreadsheet, row) for row in [found.header, *found.rows])
@@ -49,19 +56,14 @@ def act(args: argparse.Namespace) -> None:
     print(*found.notes, sep="\n", file=sys.stderr)
 
 
-def require_safe_output(output: Path, *inputs: Path | None) -> None:
-    if output.exists() and any(given and output.samefile(given) for given in inputs):
-        raise BadInput(f"-o {output} would overwrite a file that is being read. Give another name.")
-    if output.suffix.lower() in (".xlsx", ".xls"):
-        raise BadInput("The roster is written as CSV: give -o a name that ends in .csv.")
-
-
 def address(args: argparse.Namespace) -> str:
     if args.url is None:
         pasted = ADDRESS.match(args.query.strip())
         return pasted[0] if pasted else LOCAL
     if not ADDRESS.fullmatch(base := str(args.url).strip().removesuffix("?")):
-        raise BadInput(f"--url must be an address with no query, such as {LOCAL}.")
+        raise BadInput(
+            f"--url must start with http:// or https:// and have no query, like {LOCAL}."
+        )
     return base
 
 

@@ -17,7 +17,7 @@ LAST_STEP = 100_001
 TOKEN = re.compile(
     r"(?P<number>[-+]?(?:(?:\d+\.?\d*|\.\d+)(?:e[-+]?\d{1,3})?|nan|inf(?:inity)?)(?!\w|\.\S))"
     r"|(?P<word>[^\W\d][\w.]*(?:\[\d+\])?)"
-    r"|(?P<mark>[\s,:=|()\[\]{}'\"]+|\.$)"
+    r"|(?P<mark>[-=]>|[\s,:≈→|()\[\]{}'\"]+|=|-(?=\s+[^\W\d])|\.$)"
     r"|(?P<stray>[^\s,]+)"
 )
 # What numpy and PyTorch print around the numbers.
@@ -26,6 +26,7 @@ WRAPPING = re.compile(
     r"|\b(?:(?:np|numpy|torch)\.)?(?:array|tensor|matrix|float\d*|int\d*)(?=\()"
 )
 OUT_OF = re.compile(r"((?:step|epoch|iter|iteration)[ :\[]*\d+) ?/ ?\d+")
+AFTER = re.compile(r"after (\d+) (step|epoch|iteration)s?")
 INNERMOST = re.compile(r"\[[^\[\]]*\]")
 ROW_END = re.compile(r"[;\n]")
 NEXT_LIST = re.compile(r"(?<=[\])])[\s,]*(?=[\[(])")
@@ -84,7 +85,7 @@ def wanted(names: tuple[str, ...]) -> str:
 def lines_of(got: str, width: int) -> list[list[Entry]]:
     text = unicodedata.normalize("NFKC", got).lower().replace("∞", "inf")
     text = WRAPPING.sub("", re.sub("[−–‐]", "-", text))
-    text = OUT_OF.sub(r"\1", text)
+    text = AFTER.sub(r"\2 \1", OUT_OF.sub(r"\1", text))
     if re.fullmatch(r"[\s(\[]*[-+]?(nan|inf)[\s)\]]*", text):  # "I got nan" says it all.
         return [entries(text) * width]
     # numpy wraps a long array over several lines.
@@ -93,11 +94,25 @@ def lines_of(got: str, width: int) -> list[list[Entry]]:
     if len(parts) == width > 1 and all(re.fullmatch(r"-?\d+,\d\d+", part) for part in parts):
         raise BadInput("got seems to have decimal commas. Write decimals with a point.", "got")
     lines = [line for line in map(entries, parts) if line]
+    if table := under_headings(parts, lines, width):
+        return table
     joined = [entry for line in lines for entry in line]
     if sum(not STEP.fullmatch(entry.label) for entry in joined) == width:
         return [joined]  # One set of weights, perhaps as a column.
     lists = [line for part in parts for line in map(entries, NEXT_LIST.split(part)) if line]
     return lists if len(lists) > len(lines) and len(set(map(len, lists))) == 1 else lines
+
+
+def under_headings(parts: list[str], lines: list[list[Entry]], width: int) -> list[list[Entry]]:
+    """Under a first line such as step,m,c,loss, each number is labelled by its column."""
+    if not lines or entries(parts[0]):
+        return []
+    headings = [token[0] for token in TOKEN.finditer(parts[0]) if token["word"]]
+    kept = [(at, word) for at, word in enumerate(headings) if not NOT_A_WEIGHT.fullmatch(word)]
+    fits = all(len(line) == len(headings) and not line[0].label for line in lines)
+    if not fits or sum(not STEP.fullmatch(word) for _, word in kept) != width:
+        return []
+    return [[Entry(word, line[at].text) for at, word in kept] for line in lines]
 
 
 def entries(line: str) -> list[Entry]:

@@ -17,6 +17,21 @@ X, Y = [1.125, 2.25, 3.375, 5.125], [2.0, 4.5, 5.0, 9.5]
 CORNERS = [[0, 0], [0, 1], [1, 0], [1, 1]]
 
 
+def test_points_as_a_frame_and_kept_runs_as_a_list():
+    found = run(points=pd.DataFrame({"a": [1, 2], "b": [2, 4]}), keep=["lr:0.1", "lr:0.2"])
+    assert found.link.endswith("?points=1,2;2,4&keep=lr:0.1;lr:0.2")
+
+
+def test_a_fault_in_an_array_names_its_row():
+    with pytest.raises(BadInput, match=r"\(row 1: x is"):
+        run(x=[1, "two", "three"], y=[1, 2, 3])
+
+
+def test_a_lesson_is_not_ignored_in_silence():
+    with pytest.warns(UserWarning, match="press Leave"):
+        run("lesson=sgd")
+
+
 def test_keywords_mean_what_a_link_means():
     found = run("lr=5&batch=4", lr=np.array(0.03), start=(-1, -2), steps=np.int64(9))
     expected = report({"lr": "0.03", "batch": "4", "start": "-1,-2", "steps": "9"}, Bench())

@@ -1,8 +1,11 @@
+import io
+
 import numpy as np
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
+from descentlab.app.cli import main
 from descentlab.app.experiment.check_reading import read_weights
 from descentlab.app.experiment.errors import BadInput
 
@@ -21,6 +24,8 @@ LINE = ("m", "c")
         *("m=0.56, c=-0.24", "c = -0.24\nm = 0.56", "{'bias': -0.24, 'w': 0.56}"),
         *("theta0=-0.24 theta1=0.56", "b0=-0.24 b1=0.56", "w[0]=0.56 w[1]=-0.24"),
         *("Final m: 0.56, c: -0.24, loss: 28.9", "m = 0.56, c = -0.24."),
+        *("m ≈ 0.56, c≈-0.24", "m -> 0.56, c => -0.24", "After 3 steps: m=0.56 c=-0.24"),
+        *("(Intercept)  x\n-0.24  0.56", "loss,c,m\n28.9,-0.24,0.56", "got it\n0.56 -0.24"),
     ],
 )
 def test_one_set_of_weights(got):
@@ -42,6 +47,9 @@ def test_one_set_of_weights(got):
         ("1: [1.5 2]\n2: [3 4.5]", [1, 2]),
         ("Epoch [10/20], m=1.5, c=2, Loss: 7\nEpoch [20/20], m=3, c=4.5, Loss: 6", [10, 20]),
         ("Epoch 1/2 m=1.5 c=2\nEpoch 2/2 m=3 c=4.5", [1, 2]),
+        ("Step 1 - m: 1.5 - c: 2 - loss: 7\nStep 2 - m: 3 - c: 4.5 - loss: 6", [1, 2]),
+        ("step,m,c,loss\n0,1.5,2,7\n1,3,4.5,6", [0, 1]),
+        ("c\tm\tloss\n2\t1.5\t7\n4.5\t3\t6", None),
         ("1. 1.5 2\n2. 3 4.5", [1, 2]),
     ],
 )
@@ -49,6 +57,20 @@ def test_steps(got, numbers):
     typed = read_weights(got, LINE)
     assert typed.values.tolist() == [[1.5, 2], [3, 4.5]]
     assert (typed.numbers if numbers is None else typed.numbers.tolist()) == numbers
+
+
+@pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16"])
+def test_output_saved_to_a_file(encoding, monkeypatch, capsys):
+    saved = io.BytesIO("θ1 = 0.200, θ0 = 0.120\r\n".encode(encoding))
+    monkeypatch.setattr("sys.stdin", io.TextIOWrapper(saved))
+    # From zero the gradient is (-20, -12), by hand.
+    assert main(["check", "points=1,2;2,4&steps=1", "--got", "-"]) == 0
+    assert capsys.readouterr().out.startswith("Right")
+
+
+def test_weights_in_place_of_the_query(capsys):
+    assert main(["check", "--got", "0.56", "0.24"]) == 2
+    assert "--got 0.56,0.24" in capsys.readouterr().err
 
 
 def test_the_tolerance_is_half_of_the_last_digit():

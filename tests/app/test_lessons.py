@@ -6,12 +6,15 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
+from descentlab.app.cli import main
+from descentlab.app.commands import serve
 from descentlab.app.experiment import report, run
 from descentlab.app.experiment.errors import BadInput
 from descentlab.app.experiment.lesson_file import line_of
 from descentlab.app.experiment.lessons import load_lessons, require_runnable, unmet
 from descentlab.app.experiment.links import read_link
 from descentlab.app.experiment.setups import SETUPS, resolve
+from descentlab.app.page.lessons import with_lesson
 
 DOCS = Path(__file__).parents[2] / "docs"
 SHIPPED = load_lessons()
@@ -159,7 +162,8 @@ def test_a_lecturer_can_replace_a_shipped_lesson(load):
     [
         ("version = 1", "version = 2", 1, "version 1 of lessons, not 2"),
         ("version = 1", "", 1, "version = 1"),
-        ('"Mine"', "“Mine”", 2, "not valid TOML"),
+        ('"Mine"', "“Mine”", 2, "left double quotation mark in column 9"),
+        ("title =", "title\u00a0=", 2, "no-break space in column 6"),
         ('[[step]]"""', "[[step]]", 7, "not valid TOML"),
         ("summary", "sumary", 3, "Did you mean summary?"),
         ('query = ""', 'query = "lr=-1"', 10, "lr must be a number above 0"),
@@ -213,6 +217,35 @@ def test_an_unusable_file_is_refused(load, content, name, cause):
 def test_a_missing_folder_is_refused(tmp_path):
     with pytest.raises(BadInput, match="nowhere must be a folder"):
         load_lessons(tmp_path / "nowhere")
+
+
+@pytest.mark.parametrize(
+    ("query", "cause"),
+    [
+        ("view=clowd", "view must be"),
+        ("lab=perceptron&view=cloud", "view must be"),
+        ("controls=nothing", "controls takes"),
+        ("steps=5&keep=lr:1/steps:100000;lr:2/steps:100000", "too much work"),
+    ],
+)
+def test_the_server_warns_of_a_step_that_will_not_open(tmp_path, capsys, query, cause):
+    (tmp_path / "mine.toml").write_text(GOOD.replace('query = ""', f'query = "{query}"'), "utf-8")
+    serve.check_lessons(tmp_path)
+    (warning,) = capsys.readouterr().err.splitlines()
+    assert "Page 1 of the lesson 'mine'" in warning and cause in warning
+
+
+def test_a_blank_drops_a_steps_value():
+    link = {"lesson": "perceptron", "page": "5", "data": "and"}
+    assert resolve(with_lesson(link)[0]).start == "zero"
+    assert resolve(with_lesson(link | {"start": ""})[0]).start == "point"
+    # No rivals is a value like any other, not the lab's default.
+    assert resolve(with_lesson({"lesson": "ravines", "page": "3", "race": ""})[0]).race == ()
+
+
+def test_a_command_says_that_it_does_not_open_a_lesson(capsys):
+    assert main(["run", "http://localhost:5006/app?lesson=sgd&page=2"]) == 0
+    assert "press Leave" in capsys.readouterr().err
 
 
 def test_all_faulty_files_are_reported_at_once(load, tmp_path):

@@ -27,6 +27,13 @@ def test_a_diverging_run_succeeds_without_panel_or_bokeh():
     assert (found["stopped_by"], found["verdict"]["kind"]) == ("overflow", "diverging")
 
 
+def test_a_reader_that_stops_early_is_no_error():
+    command = [sys.executable, "-c", PROGRAM, "run", "steps=5000", "--json"]
+    with subprocess.Popen(command, stdout=subprocess.PIPE, stderr=subprocess.PIPE) as process:
+        process.stdout.close()
+        assert (process.stderr.read(), process.wait()) == (b"", 0)
+
+
 def test_a_file_gives_a_summary(tmp_path):
     (tmp_path / "rows.csv").write_text("year,price\n2000,1\n2010,21\n2020,41\n2030,NA\n")
     done = run("", "--data", str(tmp_path / "rows.csv"))
@@ -36,7 +43,13 @@ def test_a_file_gives_a_summary(tmp_path):
 
 
 @pytest.mark.parametrize(
-    ("args", "named"), [(["lr=fast"], "lr"), (["", "--data", "absent.csv"], "absent.csv")]
+    ("args", "named"),
+    [
+        (["lr=fast"], "lr"),
+        (["", "--data", "absent.csv"], "absent.csv"),
+        ([__file__], "Put --data in front"),
+        (["lr=0.1", "steps=3"], "'steps=3' is not understood. Settings are one argument"),
+    ],
 )
 def test_bad_input_exits_2_with_one_line(args, named):
     done = run(*args)
