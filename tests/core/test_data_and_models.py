@@ -93,12 +93,21 @@ def test_the_least_absolute_error_is_on_a_line_through_two_rows():
     assert found == pytest.approx(min(lines, key=objective.value), rel=1e-6)
 
 
-def test_the_logistic_minimum_has_no_gradient():
+def test_a_minimum_in_a_narrow_valley_at_the_edge_of_the_search_is_found():
+    design, w = np.diag([1.0, 1000]), np.array([0.6, 0.79])
+    objective = data_objective(design, design @ w, LOSSES["absolute"], REDUCTIONS["sum"])
+    assert convex_minimum(objective, np.zeros(2), 1) == pytest.approx(w)
+
+
+def test_the_logistic_minimum_is_the_one_that_newtons_method_finds():
     features, labels = data.two_clouds(40, 3, 0)
     design = unscaled(features).design(features)
     objective = data_objective(design, labels, LOSSES["logistic"], REDUCTIONS["mean"])
     found = convex_minimum(objective, np.zeros(3), 1000)
-    assert objective.gradient(found) == pytest.approx(np.zeros(3), abs=1e-6)
+    w = np.zeros(3)
+    for _ in range(20):
+        w -= np.linalg.solve(objective.hessian(w), objective.gradient(w))
+    assert objective.value(found) == pytest.approx(objective.value(w), rel=1e-9)
 
 
 def test_a_bowl_has_the_hessians_eigenvalues():
