@@ -159,9 +159,36 @@ def test_steps_that_change_nothing_keep_their_readings():
     assert list(trace.readings["slope"]) == list(trace.path[:, 0])
 
 
+def test_weights_that_come_back_are_measured_again():
+    flipping = Descent(BOWL, START, np.ones(4), update=lambda w, g, lr, state: -w)
+    trace = descend(flipping)
+    assert trace.losses == pytest.approx([BOWL.value(w) for w in trace.path])
+    assert trace.losses[0] != trace.losses[1]
+
+
+def test_a_run_that_stops_early_takes_few_of_its_planned_steps():
+    taken = []
+
+    def update(w, g, lr, state):
+        taken.append(state.t)
+        return w
+
+    rules = {"early": lambda trace: 5 if trace.steps >= 5 else None}
+    assert descend(Descent(BOWL, START, np.ones(10_000), update, rules=rules)).steps == 5
+    assert len(taken) < 200
+
+
 def test_a_run_can_be_abandoned():
     answers = iter([False] * 5 + [True])
     with pytest.raises(Interrupted), interrupted_when(lambda seconds_ahead: next(answers)):
         final_weights(Descent(BOWL, START, np.full(100, 0.01)))
     assert list(answers) == []
     checkpoint()  # The request to stop ended with its block.
+
+
+def test_a_checkpoint_passes_on_the_seconds_ahead():
+    told = []
+    with interrupted_when(told.append):
+        checkpoint()
+        checkpoint(seconds_ahead=0.2)
+    assert told == [0, 0.2]

@@ -84,6 +84,12 @@ def test_the_logistic_loss_does_not_overflow():
     assert sigmoid(f) == pytest.approx([0, 1])
 
 
+def test_only_many_rows_are_summarised():
+    few, many = objective_of("squared", "sum", 100), objective_of("squared", "sum", 150)
+    assert np.array_equal(few.summary[0], few.design)
+    assert len(many.summary[0]) == len(W) + 1
+
+
 def test_excess_is_the_loss_above_the_minimum():
     objective = objective_of("squared", "mean", 150)
     best = np.linalg.lstsq(objective.design, objective.targets)[0]
