@@ -40,7 +40,7 @@ def batches(order: str, n: int, size: int, seed: int) -> Iterator[Batch]:
 
 
 def steps_per_epoch(n: int, size: int) -> int:
-    return -(-n // size)
+    return -(-n // size)  # Division, rounded up.
 
 
 def rows_seen(steps: NDArray[Any], order: str, n: int, size: int) -> NDArray[Any]:

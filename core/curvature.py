@@ -38,7 +38,8 @@ class Bowl:
 def bowl_of(design: Floats, weight: float) -> Bowl:
     """The bowl whose Hessian is weight × XᵀX. Forming XᵀX would lose the flat directions."""
     singular = np.linalg.svd(design, compute_uv=False)
+    # With columns of equal length, a feature in tiny units is not taken for a level direction.
     lengths = np.linalg.norm(design, axis=0)
     rank = np.linalg.matrix_rank(design / np.where(lengths > 0, lengths, 1))
-    flattest = max(singular[rank - 1], singular[0] * 1e-100)
+    flattest = max(singular[rank - 1], singular[0] * 1e-100)  # Keeps the condition finite.
     return Bowl(float(weight * singular[0] ** 2), float(weight * flattest**2))

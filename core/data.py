@@ -31,7 +31,10 @@ def two_clouds(n: int, noise: float, seed: int) -> Rows:
 
 
 def parted_clouds(n: int, noise: float, seed: int) -> Rows:
-    """The same clouds, with every stray point mirrored back across the line x1 + x2 = 0."""
+    """The same clouds, with an empty strip along the line x1 + x2 = 0.
+
+    A point in the strip, or on the wrong side of it, is mirrored in its own class's edge of it.
+    """
     features, labels = two_clouds(n, noise, seed)
     depth = labels * features.sum(axis=1) / 2
     gap = 0.1

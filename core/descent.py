@@ -63,6 +63,7 @@ def descend(descent: Descent) -> Trace:
         if fired:
             name = min(fired, key=lambda name: fired[name])
             return trace.until(fired[name], name)
+        # Each stretch doubles the run, so an early stop wastes few steps and a long run few checks.
         stretch = list(islice(walk, min(max(128, trace.steps), 8192)))
         if not stretch:
             return trace

@@ -66,6 +66,7 @@ LOSSES = {
         term="y [yf ≤ 1]",
     ),
     "logistic": Loss(
+        # This is log(1 + exp(-y * f)), written so that exp cannot overflow.
         value=lambda f, y: np.maximum(0, -y * f) + np.log1p(np.exp(-np.abs(f))),
         slope=lambda f, y: -y * sigmoid(-y * f),
         curvature=lambda f, y: sigmoid(f) * sigmoid(-f),

@@ -20,7 +20,8 @@ def convex_minimum(objective: Objective, centre: Floats, radius: float) -> Float
     """The lowest point within `radius` of `centre`, by the ellipsoid method.
 
     The minimum is never uphill, so each gradient rules out half of the region that is left.
-    That needs no curvature, and so works for losses with kinks.
+    That needs no curvature, and so works for losses with kinks. It takes two weights or more,
+    and stops early once the loss cannot fall by more than a billionth of itself.
     """
     d = len(centre)
     axes = np.eye(d) * radius  # The region is {centre + axes @ u : |u| <= 1}.

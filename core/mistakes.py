@@ -25,11 +25,11 @@ class Task:
     """The right run, and the facts about it that its parts do not reveal."""
 
     descent: Descent
-    rates: Callable[[int, int], Floats]  # So many rates, from a schedule planned for so many.
-    answer_step: int
-    keeps_best: bool
+    rates: Callable[[int, int], Floats]  # (n, m) gives n rates of a schedule planned for m steps.
+    answer_step: int  # The step whose weights are the right answer.
+    keeps_best: bool  # As the pocket and early stopping do.
     order: str
-    batch: int
+    batch: int  # Rows per step: at most all of them, and 1 where there is no data.
     seed: int
     starts_from_row: bool
 
@@ -39,12 +39,15 @@ class Task:
         return objective if isinstance(objective, DataObjective) else None
 
     def on_data(self, **changes: Any) -> Descent:
+        """The same run, with some fields of its objective changed."""
         assert self.data
         return replace(self.descent, objective=replace(self.data, **changes))
 
 
 @dataclass(frozen=True, eq=False)
 class Slip:
+    """One form of a mistake: the run that it gives, and the code to show for it."""
+
     descent: Descent
     wrong: str  # A line of code that makes it, and the line that was meant.
     right: str
@@ -155,7 +158,7 @@ class Crossed:
     """An objective whose gradient compares each prediction with all of the batch's targets."""
 
     data: DataObjective
-    power: int
+    power: int  # The reduction is told that there are n ** power rows.
 
     def value(self, w: Floats) -> Floats:
         return self.data.value(w)
@@ -186,6 +189,7 @@ def gradient_not_zeroed(task: Task) -> Iterator[Slip]:
 
 
 def off_by_one(task: Task) -> Iterator[Slip]:
+    """The weights beside the right ones, and a run that was planned a step longer or shorter."""
     planned, right = len(task.descent.rates), "for t in range(steps):"
     for extra, wrong in ((1, "for t in range(steps + 1):"), (-1, "for t in range(1, steps):")):
         if (end := task.answer_step + extra) >= 0:
@@ -200,36 +204,42 @@ def off_by_one(task: Task) -> Iterator[Slip]:
                 yield Slip(replace(task.descent, rates=rates), wrong, right)
 
 
-def cut_short(n: int, size: int, seed: int) -> Iterator[Batch]:
-    random = np.random.RandomState(seed)
-    while True:
-        yield from one_epoch(random.permutation(n)[:-1], size)
+ROW_LOOPS = "for i in range(n - 1):", "for i in range(n):"
 
 
 def skips_last_point(task: Task) -> Iterator[Slip]:
     data = task.data
     if not data or (n := len(data.targets)) == 1:
         return
-    loop = "for i in range(n - 1):", "for i in range(n):"
-    if task.batch == n:
-        others = partial(task.on_data, design=data.design[:-1], targets=data.targets[:-1])
-        yield Slip(others(), *loop)
-        if data.reduction is not REDUCTIONS["sum"]:  # Still dividing by n.
-            yield Slip(others(reduction=lambda _: data.reduction(n)), *loop)
+    if task.batch < n:
+        yield from batches_that_skip_a_row(task, n)
         return
+    others = partial(task.on_data, design=data.design[:-1], targets=data.targets[:-1])
+    yield Slip(others(), *ROW_LOOPS)
+    if data.reduction is not REDUCTIONS["sum"]:  # Still dividing by n.
+        yield Slip(others(reduction=lambda _: data.reduction(n)), *ROW_LOOPS)
+
+
+def batches_that_skip_a_row(task: Task, n: int) -> Iterator[Slip]:
     call = {"random": "i = np.random.randint", "shuffle": "rows = np.random.permutation"}
     draw = call.get(task.order)
-    lines = (f"{draw}(n - 1)", f"{draw}(n)") if draw else loop
+    lines = (f"{draw}(n - 1)", f"{draw}(n)") if draw else ROW_LOOPS
     forms = [(partial(ORDERS[task.order], n - 1, task.batch, task.seed), lines)]
     if task.order == "shuffle":
-        forms.append((partial(cut_short, n, task.batch, task.seed), loop))
+        forms.append((partial(shuffled_without_last, n, task.batch, task.seed), ROW_LOOPS))
     planned, epoch = len(task.descent.rates), steps_per_epoch(n, task.batch)
-    lost = planned // epoch * (epoch - steps_per_epoch(n - 1, task.batch))
+    lost_steps = planned // epoch * (epoch - steps_per_epoch(n - 1, task.batch))
     for batches, lines in forms:
         descent = replace(task.descent, batches=batches)
         yield Slip(descent, *lines)
-        if lost and task.order != "random":  # Code that counts epochs takes fewer steps too.
-            yield Slip(replace(descent, rates=descent.rates[:-lost]), *lines)
+        if lost_steps and task.order != "random":  # Code that counts epochs takes fewer steps too.
+            yield Slip(replace(descent, rates=descent.rates[:-lost_steps]), *lines)
+
+
+def shuffled_without_last(n: int, size: int, seed: int) -> Iterator[Batch]:
+    random = np.random.RandomState(seed)
+    while True:
+        yield from one_epoch(random.permutation(n)[:-1], size)
 
 
 def labels_0_1(task: Task) -> Iterator[Slip]:
@@ -238,12 +248,9 @@ def labels_0_1(task: Task) -> Iterator[Slip]:
         if task.starts_from_row and descent.start[-1] < 0:  # w = y·x and b = y, with y = 0.
             descent = replace(descent, start=np.zeros_like(descent.start))
         # A row with y = 0 has yf = 0, so it counts as a mistake for ever.
-        descent = replace(descent, rules=without("no-mistakes", descent))
+        rules = {name: rule for name, rule in descent.rules.items() if name != "no-mistakes"}
+        descent = replace(descent, rules=rules)
         yield Slip(descent, "y = np.where(positive, 1, 0)", "y = np.where(positive, 1, -1)")
-
-
-def without(rule: str, descent: Descent) -> dict[str, Any]:
-    return {name: kept for name, kept in descent.rules.items() if name != rule}
 
 
 def strict_margin(task: Task) -> Iterator[Slip]:
@@ -256,9 +263,7 @@ def strict_margin(task: Task) -> Iterator[Slip]:
     descent = task.on_data(loss=replace(data.loss, slope=lambda f, y: -y * (y * f < margin)))
     yield Slip(descent, *lines)
     if task.keeps_best and not margin:  # The pocket may count its mistakes with the same test.
-        counter = partial(
-            sum_over_rows, lambda f, y: np.where(y * f < 0, 1.0, 0.0), data.design, data.targets
-        )
+        counter = partial(sum_over_rows, lambda f, y: 1.0 * (y * f < 0), data.design, data.targets)
         yield Slip(replace(descent, gauges={**descent.gauges, "mistakes": counter}), *lines)
 
 

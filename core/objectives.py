@@ -13,7 +13,7 @@ from descentlab.core.arrays import Floats
 from descentlab.core.batches import Batch
 from descentlab.core.caching import cached_property
 from descentlab.core.interrupts import checkpoint
-from descentlab.core.losses import LOSSES, Loss
+from descentlab.core.losses import LOSSES, Loss, PerRow
 
 CELLS_AT_ONCE = 100_000  # Predictions held at one time: small enough to stay in the CPU's cache.
 
@@ -59,7 +59,7 @@ class DataObjective:
             return self.design, self.targets
         return self.design.take(batch, axis=0), self.targets[batch]
 
-    def _total(self, per_row: Callable[[Floats, Floats], Floats], w: Floats) -> Floats:
+    def _total(self, per_row: PerRow, w: Floats) -> Floats:
         return sum_over_rows(per_row, self.design, self.targets, w)
 
 
@@ -114,9 +114,8 @@ def predict(design: Floats, w: Floats) -> Floats:
     return columns[..., 0]
 
 
-def sum_over_rows(
-    per_row: Callable[[Floats, Floats], Floats], design: Floats, targets: Floats, w: Floats
-) -> Floats:
+def sum_over_rows(per_row: PerRow, design: Floats, targets: Floats, w: Floats) -> Floats:
+    """Σ per_row(prediction, target), for each set of weights, a block of them at a time."""
     points = w.reshape(-1, w.shape[-1])
     totals = np.empty(len(points))
     block = max(1, CELLS_AT_ONCE // len(targets))

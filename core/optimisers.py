@@ -82,6 +82,7 @@ class Optimiser:
     title: str
     rule: str  # In symbols.
     # The same for one weight, with numbers: {w}, {g}, {lr}, {beta} and anything in the state.
+    # {v_before} is v as the step found it.
     worked: str = "{w} − {lr} × {g}"
     memories: tuple[str, ...] = ()  # What it carries from step to step. Each starts at zero.
     uses_beta: bool = False

@@ -21,7 +21,7 @@ def overflow(trace: Trace) -> int | None:
     """The last step before the loss becomes huge, or the numbers stop being numbers."""
     sane = np.abs(trace.losses) <= OVERFLOW * (1 + abs(trace.losses[0]))
     sane &= (np.abs(trace.path) < 1e150).all(axis=-1)  # Their squares must be finite too.
-    return first(~sane[1:])
+    return first(~sane[1:])  # Item t is about step t + 1.
 
 
 def no_mistakes(trace: Trace) -> int | None:

@@ -64,5 +64,6 @@ def slice_through(path: Floats) -> Slice:
     aside = offsets - np.outer(offsets @ along, along)
     furthest = aside[np.einsum("ij,ij->i", aside, aside).argmax()]
     # QR completes the pair with some perpendicular direction if the path is straight or empty.
-    axes, lengths = np.linalg.qr(np.column_stack([along, furthest]))
-    return Slice(path[0], (axes * np.where(np.diag(lengths) < 0, -1, 1)).T)
+    axes, r = np.linalg.qr(np.column_stack([along, furthest]))
+    signs = np.where(np.diag(r) < 0, -1, 1)  # It may also reverse an axis, which this undoes.
+    return Slice(path[0], (axes * signs).T)
