@@ -10,9 +10,10 @@ import numpy as np
 from descentlab.app.arrays import as_columns, as_table, cell, is_array
 from descentlab.app.experiment.datasets import REAL
 from descentlab.app.experiment.errors import BadInput
-from descentlab.app.experiment.lessons import ONLY_IN_THE_PAGE
-from descentlab.app.experiment.links import Query, read_link, write_link
+from descentlab.app.experiment.lesson_links import out_of_lesson
+from descentlab.app.experiment.links import LOCAL, Query, read_link, write_link
 from descentlab.app.experiment.problems import DataProblem
+from descentlab.app.experiment.report import stopped_by
 from descentlab.app.experiment.run import Bench, Result
 from descentlab.app.experiment.setups import SETUPS, resolve, with_file
 from descentlab.app.experiment.values import Points, written
@@ -23,7 +24,6 @@ from descentlab.core.arrays import Floats
 from descentlab.core.caching import cached_property
 
 __all__ = ["BadInput", "Run", "run"]
-ADDRESS = "http://localhost:5006/app"
 LONGEST_LINK = 8000  # What common web servers accept.
 SOURCE = ("data", "points", "x", "x2", "y", "classes")  # The keys that say which rows to use.
 
@@ -38,8 +38,7 @@ def run(query: str = "", *, x: Any = None, y: Any = None, **keys: Any) -> "Run":
     given = {key: value for key, value in (keys | {"x": x, "y": y}).items() if value is not None}
     arrays = {key: given.pop(key) for key in ("x", "x2", "y") if is_array(given.get(key))}
     wanted = read_link(query) | {key: as_text(key, value) for key, value in given.items()}
-    if wanted.get("lesson"):
-        warnings.warn(ONLY_IN_THE_PAGE, stacklevel=2)
+    wanted = out_of_lesson(wanted, lambda message: warnings.warn(message, stacklevel=4))
     if not arrays:
         settings = resolve(wanted)
         if given.keys() & {"x", "x2", "y"} and settings.data not in REAL and not settings.points:
@@ -72,7 +71,7 @@ class Run:
         has_optimum = isinstance(result.problem, DataProblem) and result.settings.loss == "squared"
         self.optimum: Floats | None = result.data.optimum.copy() if has_optimum else None
         self.verdict: Verdict = judge(result)
-        self.stopped_by = "undefined" if self.verdict.kind == "undefined" else trace.stopped_by
+        self.stopped_by = stopped_by(result, self.verdict)
 
     @cached_property
     def fix(self) -> Query | None:
@@ -84,10 +83,10 @@ class Run:
         """The run in a lab served on this machine. Arrays go in as typed points, if they fit."""
         result = self._result
         if result.bench.upload and len(result.data.features) <= Points.most:
-            link = f"{ADDRESS}?{write_link(as_typed(result))}"
+            link = f"{LOCAL}?{write_link(as_typed(result))}"
             if len(link) <= LONGEST_LINK:
                 return link
-        return f"{ADDRESS}?{write_link(result.query)}".removesuffix("?")
+        return f"{LOCAL}?{write_link(result.query)}".removesuffix("?")
 
     def export(self, format: str, slider: str = "lr") -> str:
         """The text of a file: "html", "py", "ipynb" or "csv"."""

@@ -86,6 +86,15 @@ def slide_down(landscape: Landscape, w: Floats, low: Floats, high: Floats) -> Fl
     return w
 
 
+def dips(points: Floats, heights: Floats) -> Floats:
+    """The points of a grid that are lower than all of their neighbours, the lowest first."""
+    walled = np.pad(np.nan_to_num(heights, nan=np.inf), 1, constant_values=np.inf)
+    blocks = np.lib.stride_tricks.sliding_window_view(walled, (3,) * heights.ndim)
+    # A block holds the point itself, so exactly one of its heights may be this low.
+    is_dip = (blocks.reshape(*heights.shape, -1) <= heights[..., None]).sum(axis=-1) == 1
+    return np.asarray(points[is_dip][heights[is_dip].argsort()])
+
+
 def circle(weights: int) -> Floats:
     """Unit steps in every direction. One weight has only two."""
     angle = np.linspace(0, 2 * np.pi, 360 if weights == 2 else 2, endpoint=False)

@@ -36,7 +36,8 @@ def row(key: str, declared: Setting) -> str:
     labs = [lab for lab, setup in SETUPS.items() if key in setup.keys or declared.role == "page"]
     accepts = by_lab({lab: SETUPS[lab].kind(key).accepts for lab in labs})
     defaults = by_lab({lab: default(lab, key) for lab in labs})
-    meaning = declared.help + (" (page only)" if declared.role == "page" else "")
+    is_page_only = declared.role == "page" and key not in ("lesson", "page")
+    meaning = declared.help + " (page only)" * is_page_only
     return f"| `{key}` | {meaning} | {accepts} | {defaults} |\n"
 
 

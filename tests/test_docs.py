@@ -8,9 +8,9 @@ from pathlib import Path
 import pytest
 
 from descentlab.app.cli import main, parser
+from descentlab.app.experiment.lesson_links import lessons
 from descentlab.app.experiment.report import FIELDS
 from descentlab.app.labs import LABS
-from descentlab.app.page.lessons import lessons
 from descentlab.app.page.visitor import Visitor
 from descentlab.core.landscapes import CURVES, LANDSCAPES
 

@@ -8,7 +8,7 @@ from pathlib import Path
 from typing import TypeAlias
 
 from descentlab.app.experiment.errors import BadInput
-from descentlab.app.experiment.lessons import ONLY_IN_THE_PAGE
+from descentlab.app.experiment.lesson_links import out_of_lesson
 from descentlab.app.experiment.links import Query, read_link
 from descentlab.app.experiment.run import Bench
 from descentlab.app.experiment.settings import SETTINGS
@@ -48,10 +48,9 @@ def read_query(text: str) -> Query:
             raise BadInput(f"{text} is a file, not a query. Put --data in front of it.")
         if re.fullmatch(r"[-+\d.,e ]*\d", text):
             raise BadInput(f"{quoted(text)} is not a query. Give weights as --got 0.56,0.24.")
-    query = read_link(text)
-    if query.get("lesson"):
-        print(f"descentlab: {ONLY_IN_THE_PAGE}", file=sys.stderr)
-    return query
+    return out_of_lesson(
+        read_link(text), lambda text: print(f"descentlab: {text}", file=sys.stderr)
+    )
 
 
 def read_file(path: Path) -> bytes:

@@ -16,9 +16,9 @@ from descentlab.app.commands.queries import (
 )
 from descentlab.app.experiment.class_list import read_class_list
 from descentlab.app.experiment.errors import BadInput
+from descentlab.app.experiment.links import LOCAL
 from descentlab.app.experiment.roster import Cell, roster
 
-LOCAL = "http://localhost:5006/app"
 ADDRESS = re.compile(r"https?://[^\s?#]+", re.IGNORECASE)
 
 

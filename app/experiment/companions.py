@@ -9,7 +9,6 @@ from descentlab.app.experiment.values import Runs, written
 from descentlab.app.experiment.words import listed, quoted, sig
 from descentlab.app.experiment.work import LIMIT
 from descentlab.core.optimisers import OPTIMISERS
-from descentlab.core.trace import Trace
 
 # A kept run has its own value for these, or else the default.
 OWN = ("lr", "batch", "order", "optimiser", "beta", "schedule", "halflife")
@@ -21,14 +20,13 @@ SHARED = ("start", "steps")
 class Companion:
     label: str
     result: Result
-    trace: Trace
 
 
 def companions(live: Result) -> tuple[str, list[Companion]]:
     """A label for the live run, and the others, each labelled by what sets it apart."""
     others = planned_beside(live)
     live_label, *labels = telling_labels([live, *others])
-    return live_label, [Companion(text, o, o.trace) for text, o in zip(labels, others, strict=True)]
+    return live_label, [Companion(*pair) for pair in zip(labels, others, strict=True)]
 
 
 def planned_beside(live: Result) -> list[Result]:

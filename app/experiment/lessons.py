@@ -21,10 +21,6 @@ from descentlab.assets import ASSETS
 VERSION = 1
 TITLE, PROSE = 80, 400  # The most characters that leave room for the plots on a projector.
 LEADING_NUMBER = re.compile(r"(\d+)[-_. ]+(?=.)")
-ONLY_IN_THE_PAGE = (
-    "Only the page opens lessons, so this run lacks the settings of the lesson's step. "
-    "For a link that has them, press Leave in the lesson."
-)
 
 
 @dataclass(frozen=True)

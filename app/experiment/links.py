@@ -8,6 +8,7 @@ from descentlab.app.experiment.errors import BadInput
 
 Query = dict[str, str]
 LONGEST = 100_000
+LOCAL = "http://localhost:5006/app"  # Where `descentlab serve` puts the lab by default.
 # Keys that mail, social and course sites add to the links that pass through them.
 FOREIGN = re.compile(
     r"(utm|mc|pk|mtm|hsa?|ref|lti|lis|oauth|custom|ext|launch|bokeh)[_-].*|_.*|.*clid"

@@ -9,7 +9,7 @@ from descentlab.app.experiment.costing import counts, judge_cost
 from descentlab.app.experiment.links import Query, write_link
 from descentlab.app.experiment.problems import DataProblem
 from descentlab.app.experiment.run import Bench, Result
-from descentlab.app.experiment.setups import SETUPS, resolve
+from descentlab.app.experiment.setups import has_run, lab_of, resolve
 from descentlab.app.experiment.verdicts import Verdict, find_fix, judge
 from descentlab.app.experiment.verdicts.classifying import mistake_bound
 from descentlab.app.experiment.words import count, sig
@@ -33,9 +33,9 @@ FIELDS = (
 
 def report(query: Mapping[str, str], bench: Bench) -> Report:
     """Every field is present. One that does not apply is None."""
-    settings = resolve(query)
-    fields: Report = dict.fromkeys(FIELDS) | {"lab": settings.lab}
-    if SETUPS[settings.lab].pose is None:
+    fields: Report = dict.fromkeys(FIELDS) | {"lab": lab_of(query)}
+    if not has_run(query):
+        settings = resolve(query)
         return fields | {"cost": counts(settings), "verdict": told(judge_cost(settings), None)}
     result = bench.plan(query)
     trace, verdict = result.trace, judge(result)
@@ -44,7 +44,7 @@ def report(query: Mapping[str, str], bench: Bench) -> Report:
         "weights": result.weights,
         "loss": trace.losses[result.returned_step],
         "steps": trace.steps,
-        "stopped_by": "undefined" if verdict.kind == "undefined" else trace.stopped_by,
+        "stopped_by": stopped_by(result, verdict),
         "path": trace.path,
         "losses": trace.losses,
         "verdict": told(verdict, find_fix(result, verdict)),
@@ -52,6 +52,11 @@ def report(query: Mapping[str, str], bench: Bench) -> Report:
     if isinstance(result.problem, DataProblem):
         fields |= about_data(result)
     return {name: plain(value) for name, value in fields.items()}
+
+
+def stopped_by(result: Result, verdict: Verdict) -> str:
+    """The loop calls any unusable step an overflow. The verdict knows if it had no value at all."""
+    return "undefined" if verdict.kind == "undefined" else result.trace.stopped_by
 
 
 def told(verdict: Verdict, fix: Query | None) -> Report:

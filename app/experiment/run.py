@@ -3,7 +3,7 @@
 from collections.abc import Callable, Iterator, Mapping
 from dataclasses import dataclass, replace
 from functools import lru_cache, partial
-from itertools import repeat
+from itertools import islice, repeat
 
 import numpy as np
 
@@ -14,12 +14,19 @@ from descentlab.app.experiment.settings import Settings
 from descentlab.app.experiment.setups import SETUPS, resolve
 from descentlab.app.experiment.tables import Table
 from descentlab.app.experiment.words import count, listed, sig
-from descentlab.app.experiment.work import most_steps, require_affordable, work_per_step
+from descentlab.app.experiment.work import (
+    SECONDS_PER_ROW,
+    SECONDS_PER_WORK,
+    most_steps,
+    require_affordable,
+    work_per_step,
+)
 from descentlab.core import stopping
 from descentlab.core.arrays import Floats
 from descentlab.core.batches import Batch, batches, steps_per_epoch
 from descentlab.core.caching import cached_property
-from descentlab.core.descent import Descent, descend
+from descentlab.core.descent import Descent, descend, steps
+from descentlab.core.interrupts import checkpoint
 from descentlab.core.landscapes import gradient_noise
 from descentlab.core.objectives import LeastSquares
 from descentlab.core.optimisers import OPTIMISERS
@@ -44,6 +51,8 @@ class Bench:
     def plan(self, query: Mapping[str, str]) -> "Result":
         """Check the query and assemble its run. The steps are taken when they are first read."""
         settings = resolve(query)
+        upload = self.upload if settings.data == "file" else None
+        checkpoint(SECONDS_PER_ROW * (upload.row_count if upload else settings.n))
         problem = self._pose(settings.problem_only())
         if isinstance(problem, DataProblem):
             self._largest = max(self._largest, len(problem.features) * len(problem.names))
@@ -70,7 +79,14 @@ class Result:
 
     @cached_property
     def trace(self) -> Trace:
+        checkpoint(SECONDS_PER_WORK * self.planned_work)
         return descend(self.descent)
+
+    @cached_property
+    def step_not_taken(self) -> tuple[Floats, Floats]:
+        """Where a run that overflowed would have landed next, and the gradient that led there."""
+        w, workings = next(islice(steps(self.descent), self.trace.steps, None))
+        return w, workings["g"]
 
     def changed(self, changes: Mapping[str, str]) -> "Result":
         return self.bench.plan(self.query | dict(changes))
@@ -134,8 +150,8 @@ def batch_size(settings: Settings, problem: DataProblem) -> int:
     return min(settings.batch or problem.n, problem.n)
 
 
-def learning_rates(settings: Settings, steps: int) -> Floats:
-    t = np.arange(steps, dtype=float)
+def learning_rates(settings: Settings, how_many: int) -> Floats:
+    t = np.arange(how_many, dtype=float)
     with np.errstate(over="ignore", invalid="ignore"):  # A half-life may be next to nothing.
         decay = SCHEDULES[settings.schedule](t, settings.halflife, max(settings.steps, 1))
     return settings.lr * decay

@@ -7,14 +7,8 @@ from typing import Any
 
 from descentlab.app.experiment.datasets import GENERATED, REAL, data_sets
 from descentlab.app.experiment.errors import BadInput
-from descentlab.app.experiment.problems import (
-    Problem,
-    classification,
-    digits,
-    polynomial,
-    regression,
-    surface,
-)
+from descentlab.app.experiment.posing import classification, digits, polynomial, regression, surface
+from descentlab.app.experiment.problems import Problem
 from descentlab.app.experiment.settings import SETTINGS, Settings, keys_with
 from descentlab.app.experiment.tables import Table
 from descentlab.app.experiment.values import Choice, Kind, complaint
@@ -157,9 +151,18 @@ ALIASES = {"learning_rate": "lr", "rate": "lr", "eta": "lr", "alpha": "lr", "mom
 ALIASES |= {"epochs": "steps", "iterations": "steps", "init": "start", "batch_size": "batch"}
 
 
+def lab_of(query: Mapping[str, str]) -> str:
+    lab: str = read("lab", query.get("lab", "regression"), Choice(SETUPS))
+    return lab
+
+
+def has_run(query: Mapping[str, str]) -> bool:
+    return SETUPS[lab_of(query)].pose is not None
+
+
 def resolve(query: Mapping[str, str]) -> Settings:
     """Check every value, and fill in the lab's defaults."""
-    lab = read("lab", query.get("lab", "regression"), Choice(SETUPS))
+    lab = lab_of(query)
     setup = SETUPS[lab]
     matter = {*setup.keys, *keys_with("page")}
     given: Values = {}

@@ -11,6 +11,7 @@ from descentlab.core.objectives import LeastSquares
 from descentlab.core.optimisers import OPTIMISERS
 
 LIMIT = 400_000_000
+SECONDS_PER_WORK, SECONDS_PER_ROW = 1e-8, 5e-6  # Rough, and only used to spot a long task.
 STEP_OVERHEAD = 3000  # Python's own time for one turn of the loop.
 
 

@@ -4,6 +4,7 @@ from collections.abc import Callable, Mapping
 from typing import Any
 
 from descentlab.app.experiment.companions import keeping
+from descentlab.app.experiment.settings import SETTINGS
 from descentlab.app.experiment.setups import is_generated
 from descentlab.app.plots.shown import Shown
 from descentlab.core.batches import steps_per_epoch
@@ -22,7 +23,12 @@ def button(label: str, changes: Mapping[str, str | None]) -> Buttons:
 def reset(shown: Shown) -> Buttons:
     has_own_data = shown.settings.points or shown.settings.data == "file"
     stays = PLACE + OWN_DATA if has_own_data else PLACE
-    return button("Reset", {key: None for key in shown.query if key not in stays})
+    return button("Reset", {key: None for key in SETTINGS if key not in stays})
+
+
+def forget(shown: Shown) -> Buttons:
+    nothing = "" if shown.settings.lesson else None  # A step would fill in what is left out.
+    return button("Clear kept", {"keep": nothing}) if shown.settings.keep else []
 
 
 def new_data(shown: Shown) -> Buttons:
@@ -53,7 +59,7 @@ BUTTONS: dict[str, Callable[[Shown], Buttons]] = {
     "new data": new_data,
     "race batches": race_batches,
     "keep": lambda shown: button("Keep to compare", {"keep": keeping(shown.result)}),
-    "forget": lambda shown: button("Clear kept", {"keep": None}) if shown.settings.keep else [],
+    "forget": forget,
     "own data": lambda shown: [
         {"id": "own", "type": "button", "label": "Your own data…", "opens": "data"}
     ],

@@ -7,7 +7,7 @@ from descentlab.app.experiment.settings import SETTINGS, keys_with
 from descentlab.app.experiment.setups import SETUPS, is_generated
 from descentlab.app.labs.lab import Group
 from descentlab.app.page.buttons import BUTTONS
-from descentlab.app.page.widgets import Control, in_effect, widgets
+from descentlab.app.page.widgets import Control, widgets
 from descentlab.app.plots.shown import Shown
 from descentlab.core.optimisers import OPTIMISERS
 
@@ -15,7 +15,7 @@ from descentlab.core.optimisers import OPTIMISERS
 def group(shown: Shown, declared: Group) -> Control:
     return {
         "title": declared.title,
-        "summary": declared.summary(in_effect(shown)) if declared.summary else None,
+        "summary": declared.summary(shown.settings) if declared.summary else None,
         "controls": [control for key in declared.keys for control in controls_for(shown, key)],
     }
 

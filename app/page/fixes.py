@@ -26,5 +26,7 @@ def fix_label(fix: Query) -> str:
     phrases = [PHRASES[name].format(changes[name]) for name in PHRASES if name in changes]
     phrases += [f"set {name} to {value}" for name, value in changes.items() if name not in PHRASES]
     first, *rest = (phrase.replace(" = ", "\N{NBSP}=\N{NBSP}") for phrase in phrases)
-    more = [phrase.removeprefix("use ") for phrase in rest[:1]] + ["…"] * (len(rest) > 1)
+    more = [phrase.removeprefix("use ") for phrase in rest]
+    if len(rest) > 1:
+        more = [f"and {len(rest)} more changes"]
     return ", ".join([first[0].upper() + first[1:], *more])

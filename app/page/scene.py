@@ -6,7 +6,8 @@ import numpy as np
 
 from descentlab.app.experiment.costing import judge_cost
 from descentlab.app.experiment.errors import BadInput
-from descentlab.app.experiment.setups import SETUPS
+from descentlab.app.experiment.settings import Settings
+from descentlab.app.experiment.setups import SETUPS, has_run
 from descentlab.app.experiment.verdicts import judge
 from descentlab.app.experiment.words import count, listed, quoted
 from descentlab.app.labs import LABS
@@ -24,14 +25,17 @@ Parts = dict[str, str]  # Each is JSON.
 @np.errstate(all="ignore")  # A diverging run overflows on its way to the edge of a plot.
 def scene(shown: Shown) -> Parts:
     settings, lab = shown.settings, LABS[shown.settings.lab]
-    has_run = SETUPS[settings.lab].pose is not None
     view = settings.view or next(iter(lab.views))
     if view not in lab.views:
         raise BadInput(f"view must be {listed(lab.views)}, not {quoted(view)}.", "view")
-    verdict = judge(shown.result) if has_run else judge_cost(settings)
+    # Rivals and views may be too much work. They are asked first, so that a refusal is quick.
+    whose, rivals = shown.compared if has_run(shown.query) else ("", [])
+    second = lab.views[view].plot(shown)
+    verdict = judge(shown.result) if has_run(shown.query) else judge_cost(settings)
     content: dict[str, Any] = {
-        "page": page_part(shown, view),
+        "page": page_part(settings, view),
         "verdict": {
+            "whose": whose if rivals else "",
             "kind": verdict.kind,
             "title": verdict.title,
             "detail": verdict.detail,
@@ -40,18 +44,18 @@ def scene(shown: Shown) -> Parts:
         "workings": lab.workings(shown),
         **{f"group/{place}": part for place, part in enumerate(control_groups(shown, lab))},
     }
-    if has_run:
+    if has_run(shown.query):
         content |= {"frames": frames_part(shown), "check": check_part(shown)}
     if "data" in SETUPS[settings.lab].keys and settings.data == "file" and not settings.points:
         content["table"] = table_part(shown)
     parts = {name: encode(part) for name, part in content.items()}
-    for slot, plot in (("main", lab.main), ("second", lab.views[view].plot), ("curve", lab.curve)):
-        parts |= plot_parts(slot, plot(shown))
+    for slot, plot in (("main", lab.main(shown)), ("second", second), ("curve", lab.curve(shown))):
+        parts |= plot_parts(slot, plot)
     return parts
 
 
-def page_part(shown: Shown, view: str = "") -> dict[str, Any]:
-    settings, lab = shown.settings, LABS[shown.settings.lab]
+def page_part(settings: Settings, view: str = "") -> dict[str, Any]:
+    lab = LABS[settings.lab]
     views = [{"name": k, "title": v.title, "suggests": v.suggests} for k, v in lab.views.items()]
     return {
         **{key: getattr(settings, key) for key in ("lab", "embed", "present", "theme")},

@@ -8,17 +8,18 @@ from typing import Any
 
 from descentlab.app.experiment.datasets import MissingFile
 from descentlab.app.experiment.errors import BadInput
+from descentlab.app.experiment.lesson_links import lessons
 from descentlab.app.experiment.links import FOREIGN, Query, read_link
 from descentlab.app.experiment.run import Bench
 from descentlab.app.experiment.settings import SETTINGS
-from descentlab.app.experiment.setups import unknown_key
+from descentlab.app.experiment.setups import resolve, unknown_key
 from descentlab.app.experiment.tables import MAX_BYTES, read_table
 from descentlab.app.experiment.verdicts import find_fix, judge
 from descentlab.app.exports import export
 from descentlab.app.labs import LABS
 from descentlab.app.page.encoding import encode
 from descentlab.app.page.fixes import fix_label
-from descentlab.app.page.lessons import lessons, with_lesson
+from descentlab.app.page.lessons import with_lesson
 from descentlab.app.page.scene import Parts, page_part, scene
 from descentlab.app.page.sharing import share
 from descentlab.app.plots.shown import Shown
@@ -53,12 +54,12 @@ class Visitor:
             case "upload":
                 return self.upload(query, request.get("file", ""))
             case "fix":
-                result = Shown(with_lesson(query)[0], self.bench).result
+                result = self.bench.plan(with_lesson(query)[0])
                 fix = find_fix(result, judge(result))
                 return Answer({"fix": fix, "label": fix and fix_label(fix)})
             case "export":
                 checkpoint(seconds_ahead=1)
-                result = Shown(with_lesson(query)[0], self.bench).result
+                result = self.bench.plan(with_lesson(query)[0])
                 text = export(result, request.get("format", ""), request.get("slider", "lr"))
                 if len(text) > LARGEST_DOWNLOAD:
                     raise BadInput("That file is too large for the page. Use descentlab export.")
@@ -97,16 +98,16 @@ class Visitor:
         rest = {name: value for name, value in query.items() if name != key}
         if key not in changed:
             return rest
-        undone = (key, *SETTINGS[key].resets)  # The page dropped these when the key changed.
+        undone = (key, *SETTINGS[key].resets)  # The page dropped these, or made them blank.
+        rest = {name: value for name, value in rest.items() if value or name not in undone}
         return {name: earlier[name] for name in undone if name in earlier} | rest
 
     def parts(self, query: Query, bench: Bench) -> Parts:
         full, lesson = with_lesson(query)
-        shown = Shown(full, bench)
         try:
-            parts = scene(shown)
+            parts = scene(Shown(full, bench))
         except MissingFile:
-            parts = {"page": encode(page_part(shown)), "missing": "true"}
+            parts = {"page": encode(page_part(resolve(full))), "missing": "true"}
         return parts | {"shell": shell_part(), "lesson": encode(lesson)}
 
     def upload(self, query: Query, file: str) -> Answer:

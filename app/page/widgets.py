@@ -8,7 +8,7 @@ from functools import partial
 from typing import Any
 
 from descentlab.app.experiment.problems import ASPECT, SurfaceProblem
-from descentlab.app.experiment.settings import SETTINGS, Settings
+from descentlab.app.experiment.settings import SETTINGS
 from descentlab.app.experiment.setups import SETUPS
 from descentlab.app.experiment.values import Choice, Several, Switch, Whole, written
 from descentlab.app.experiment.words import exact, sig
@@ -22,18 +22,13 @@ Control = dict[str, Any]
 TITLES = {name: optimiser.title for name, optimiser in OPTIMISERS.items()}
 
 
-def in_effect(shown: Shown) -> Settings:
-    """With the steps that the run really has, which a large data set may lower."""
-    return shown.result.settings if SETUPS[shown.settings.lab].pose else shown.settings
-
-
 def widgets(shown: Shown, key: str) -> list[Control]:
     return SPECIAL[key](shown) if key in SPECIAL else [plain(shown, key)]
 
 
 def plain(shown: Shown, key: str) -> Control:
     declared, kind = SETTINGS[key], SETUPS[shown.settings.lab].kind(key)
-    value = getattr(in_effect(shown), key)
+    value = getattr(shown.settings, key)
     control = {"id": key, "key": key, "label": declared.label, "text": written(value)}
     if declared.slider:
         low, high = declared.slider
@@ -60,7 +55,9 @@ def learning_rate(shown: Shown) -> list[Control]:
         control["limit"] = {"value": limit, "text": f"limit {sig(limit, 2)}"}
         if result.settings.optimiser == "gd":
             fastest = result.data.bowl.fastest_rate
-            control["fastest"] = {"value": fastest, "text": f"fastest {sig(fastest, 2)}"}
+            # In a ravine it is a hair below the limit, and the same number twice would puzzle.
+            number = "" if sig(fastest, 2) == sig(limit, 2) else f" {sig(fastest, 2)}"
+            control["fastest"] = {"value": fastest, "text": f"fastest{number}"}
     return [control]
 
 
@@ -73,7 +70,7 @@ def batch(shown: Shown) -> list[Control]:
 
 def start_slider(shown: Shown, i: int, name: str, low: float, high: float) -> Control:
     start = shown.result.descent.start
-    is_typed = isinstance(shown.settings.start, tuple)
+    is_typed = shown.settings.start == tuple(start)
     return {
         "id": f"start-{i}",
         "key": "start",
@@ -96,7 +93,7 @@ def start(shown: Shown) -> list[Control]:
         names, centre = problem.names, list(problem.centre)
         half = [problem.reach * ASPECT, problem.reach] if len(names) == 2 else [problem.reach]
     elif problem.classifies:
-        names, centre = ("w1", "w2"), [0, 0]
+        names, centre = problem.names[:2], [0, 0]
         half = [1.25 * float(abs(problem.objective.design).max())] * 2
     else:
         names, centre = ("slope m", "intercept c"), list(lowest(problem))

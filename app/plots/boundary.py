@@ -6,6 +6,7 @@ from bokeh import models
 from descentlab.app.experiment.problems import ASPECT, DataProblem
 from descentlab.app.plots.drawing import (
     Drawing,
+    Label,
     Words,
     label_at,
     label_beside,
@@ -103,7 +104,8 @@ def boundary_plot(shown: Shown) -> Drawing:
     draw_update(drawing, shown, plane)
     for name, sign, colour in ((positive, 1, ORANGE), (negative, -1, BLUE)):
         if len(own := points[labels == sign]):
-            drawing.labels.append(label_beside(name, own[(sign * own[:, 0]).argmax()], colour))
+            outermost = own[(-sign * own[:, 0]).argsort()[:4]]
+            drawing.labels.append(Label(name, outermost[:, 0], outermost[:, 1], colour))
     draw_other_boundaries(drawing, shown, plane)
     return drawing
 

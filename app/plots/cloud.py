@@ -31,7 +31,7 @@ def cloud_figure() -> Plot:
 
 def end_points(shown: Shown) -> Floats:
     """The same run, with the rows in a different random order each time."""
-    result, settings = shown.result, shown.result.settings
+    result, settings = shown.result, shown.settings
     if not result.is_stochastic:
         return shown.weights[-1:]
     require_room_for(RUNS, result)

@@ -4,12 +4,13 @@ import numpy as np
 from bokeh.models import BasicTicker, Plot
 
 from descentlab.app.experiment.problems import SurfaceProblem
+from descentlab.app.experiment.verdicts.outlook import Outlook
 from descentlab.app.experiment.words import sig
 from descentlab.app.plots.drawing import (
     Drawing,
     Label,
     PerFrame,
-    label_beside,
+    label_along,
     moving,
     padded,
     words,
@@ -50,6 +51,11 @@ def heights(shown: Shown, path: Floats, readings: dict[str, Floats]) -> Floats:
     return problem.gaps(path, readings["loss"])
 
 
+def lacks_floor(shown: Shown, gaps: Floats) -> bool:
+    """Whether the view holds no minimum to measure from, or the run has found somewhere lower."""
+    return bool(gaps.min() < -1e-6 * abs(gaps[0])) or not len(Outlook(shown.result).bottoms())
+
+
 def learning_curve(shown: Shown) -> Drawing:
     result, problem = shown.result, shown.result.problem
     readings = {name: values[shown.steps] for name, values in shown.trace.readings.items()}
@@ -59,11 +65,10 @@ def learning_curve(shown: Shown) -> Drawing:
     if shown.settings.loss == "perceptron":
         name, figure, top = "mistakes", linear_curve, max(map(np.max, [values, *other_values]))
         low, high = -0.06 * max(top, 2), 1.15 * max(top, 2)
-    elif isinstance(problem, SurfaceProblem) and values.min() < -1e-6 * abs(values[0]):
-        # It found somewhere lower than anything in view, so there is no floor to measure from.
+    elif isinstance(problem, SurfaceProblem) and lacks_floor(shown, values):
         name, figure, values = "E", linear_curve, readings["loss"]
         other_values = [other.readings["loss"] for other in others]
-        low, high = padded(values[:20])
+        low, high = padded(values[abs(values - values[0]) <= 100 * np.ptp(values[:20])])
     else:
         has_floor = isinstance(problem, SurfaceProblem) or problem.minimum is not None
         name, figure = ("E − E min" if has_floor else "E"), log_curve
@@ -96,14 +101,13 @@ def learning_curve(shown: Shown) -> Drawing:
             "now": moving(curve, glides=True),
         },
     )
-    named = [(shown.compared[0], ORANGE, curve)] if others else []
-    named += [(o.label, o.colour, line) for o, line in zip(others, other_curves, strict=True)]
-    for place, (text, colour, line) in enumerate(named, start=1):
-        if len(visible := line[(line[:, 1] >= low) & (line[:, 1] <= high)]):
-            spot = np.searchsorted(visible[:, 0], visible[-1, 0] * place / (len(named) + 0.3))
-            drawing.labels.append(label_beside(text, visible[min(spot, len(visible) - 1)], colour))
-    if values[-1] > high:
-        drawing.labels.append(Label("off the scale", times[(values > high).argmax()], high, ORANGE))
+    if values.max() > high:
+        text = f"{shown.compared[0]}: off the scale" if others else "off the scale"
+        drawing.labels.append(Label(text, times[(values > high).argmax()], high, ORANGE))
+    elif others:
+        drawing.labels.append(label_along(shown.compared[0], curve, drawing.window, ORANGE))
+    for other, line in zip(others, other_curves, strict=True):
+        drawing.labels.append(label_along(other.label, line, drawing.window, other.colour))
     if shown.settings.pocket and name == "mistakes":
         fewest = np.minimum.accumulate(shown.trace.readings["mistakes"])[shown.steps]
         drawing.layers["pocket"] = {"x": times, "y": fewest}

@@ -58,7 +58,7 @@ def weights_plot(shown: Shown) -> Drawing:
     accuracy = 100 * (1 - held_out_errors(shown) / held)
     return Drawing(
         weights_figure,
-        (-0.2, 36.8, -1.4, 28.2),
+        (-0.2, 39.8, -3.8, 28.2),
         ("", ""),
         words(
             "The weights as an image at step {t:d}. They tell {a} from {b} in {right}% of the "
@@ -74,8 +74,8 @@ def weights_plot(shown: Shown) -> Drawing:
             "edge": {"x": [0, 28, 28, 0, 0], "y": [0, 0, 28, 28, 0]},
         },
         [
-            Label(f"+ ink for {positive}", 28, 25, ORANGE),
-            Label(f"− ink for {negative}", 28, 21, BLUE),
+            Label(f"+ ink for {positive}", 27.8, 25, ORANGE),
+            Label(f"− ink for {negative}", 27.8, 21, BLUE),
         ],
         note=words(
             "The weights. {right}% right on {held:d} unseen digits", right=accuracy, held=held

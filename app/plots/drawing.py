@@ -92,11 +92,11 @@ def words(template: str, **values: Any) -> Words:
 
 @dataclass(frozen=True, eq=False)
 class Label:
-    """Text beside a point. An earlier label gets the better spot."""
+    """Text beside a point, or beside any one of several. An earlier label gets the better spot."""
 
     text: str | Words
-    x: float | PerFrame
-    y: float | PerFrame
+    x: float | PerFrame | Floats
+    y: float | PerFrame | Floats
     colour: str = INK
 
 
@@ -132,6 +132,16 @@ def spans(starts: Floats, ends: Floats, index: Ints | None = None) -> Layer:
 
 def label_beside(text: str, point: Floats, colour: str = INK) -> Label:
     return Label(text, float(point[0]), float(point[1]), colour)
+
+
+def label_along(text: str, line: Floats, window: Window, colour: str = INK) -> Label:
+    """Wherever there is most room beside a line, and given a choice, towards its right end."""
+    left, right, bottom, top = window
+    seen = line[((line >= (left, bottom)) & (line <= (right, top))).all(axis=1)]
+    if len(seen):
+        spots = np.interp(np.linspace(0.9, 0.1, 7), [0, 1], seen[[0, -1], 0])
+        seen = seen[np.abs(seen[:, :1] - spots).argmin(axis=0)]
+    return Label(text, seen[:, 0], seen[:, 1], colour)
 
 
 def label_at(text: str | Words, place: Layer, colour: str = INK) -> Label:

@@ -3,7 +3,16 @@
 import numpy as np
 from bokeh.models import Plot
 
-from descentlab.app.plots.drawing import Drawing, Label, PerFrame, Readout, padded, words, xy
+from descentlab.app.plots.drawing import (
+    Drawing,
+    Label,
+    Readout,
+    label_along,
+    moving,
+    padded,
+    words,
+    xy,
+)
 from descentlab.app.plots.error_surface import lowest
 from descentlab.app.plots.figures import BLUE, INK, ORANGE, PAPER, Figure
 from descentlab.app.plots.rows import batch_layer, editable
@@ -22,9 +31,17 @@ def fit_figure() -> Plot:
     return figure.finished()
 
 
-def readout(design: Floats, weights: Floats, window: Window) -> Readout:
+def drawable(window: Window) -> tuple[float, float]:
+    """Heights far out of view, but not so far that a canvas cannot draw to them."""
     reach = 200 * (window[3] - window[2])
-    return Readout(design, weights, window[2] - reach, window[3] + reach)
+    return window[2] - reach, window[3] + reach
+
+
+def line_ends(m: Floats, c: Floats, window: Window) -> Floats:
+    """Each line at the window's sides or, if it is very steep, where it is still drawable."""
+    limits = drawable(window)
+    x = np.sort((np.array(limits) - c[:, None]) / m[:, None]).clip(*window[:2])
+    return np.stack([x, (m[:, None] * x + c[:, None]).clip(*limits)], axis=-1)
 
 
 def fit_plot(shown: Shown) -> Drawing:
@@ -34,15 +51,12 @@ def fit_plot(shown: Shown) -> Drawing:
     window = (*padded(points[:, 0]), *padded(points[:, 1], 0.2))
     x, y = points[drawn].T
     across = np.linspace(*window[:2], 11)
-    design = problem.scaling.design(across[:, None])
-    best = design @ lowest(problem)
+    best = problem.scaling.design(across[:, None]) @ lowest(problem)
     m, c = shown.result.in_data_units(shown.weights).T
-    # The equation stays in view when its line does not.
-    label_y = np.clip(shown.weights @ design[3], *np.interp([0.04, 0.96], [0, 1], window[2:]))
-    if len(drawn) > 80:  # Beside the line it would be lost among the points.
-        label_y = np.full(len(m), np.interp(0.95, [0, 1], window[2:]))
+    # The equation has a top corner. Beside a good line it would be lost among the points.
+    corners = np.interp([0.02, 0.98], [0, 1], window[:2]), np.interp([0.94] * 2, [0, 1], window[2:])
     equation = words("y = {m}x {c:+}", m=m, c=c)
-    predictions = readout(problem.objective.design[drawn], shown.weights, window)
+    predictions = Readout(problem.objective.design[drawn], shown.weights, *drawable(window))
     return Drawing(
         fit_figure,
         window,
@@ -59,13 +73,13 @@ def fit_plot(shown: Shown) -> Drawing:
         {
             "residuals": {"x0": x, "y0": y, "x1": x, "y1": predictions},
             "best": {"x": across, "y": best},
-            "line": {"x": across, "y": readout(design, shown.weights, window)},
+            "line": moving(line_ends(m, c, window), glides=True),
             "rows": xy(points[drawn]),
             "batch": batch_layer(shown, points),
         },
         [
-            Label(equation, across[3], PerFrame(label_y, glides=True), ORANGE),
-            Label("best fit", across[9], best[9]),
+            Label(equation, *corners, ORANGE),
+            label_along("best fit", np.column_stack([across, best]), window),
         ],
         note=shown.sample_note,
         editable=editable(shown),

@@ -2,11 +2,12 @@
 
 import numpy as np
 
+from descentlab.app.experiment.verdicts.outlook import Outlook
 from descentlab.app.experiment.words import listed, sig
 from descentlab.app.plots.contours import contour_layers
 from descentlab.app.plots.drawing import Drawing, Trail, words
 from descentlab.app.plots.figures import ORANGE
-from descentlab.app.plots.paths import Frame, draw_path, mark, path_figure
+from descentlab.app.plots.paths import Frame, draw_path, mark_lowest, path_figure
 from descentlab.app.plots.runs import other_runs
 from descentlab.app.plots.shown import Shown
 from descentlab.core.arrays import Floats
@@ -17,7 +18,7 @@ def landscape_plot(shown: Shown) -> Drawing:
     window = problem.window(start)
     _, heights = problem.survey(window)
     layers = problem.remember(("contours", window), lambda: contour_layers(window, heights))
-    lowest = problem.lowest(window, start)
+    outlook = Outlook(shown.result)
     ends = [f"{o.label} at ({', '.join(map(sig, o.path[-1]))})" for o in other_runs(shown)]
     drawing = Drawing(
         path_figure,
@@ -29,15 +30,30 @@ def landscape_plot(shown: Shown) -> Drawing:
             t=shown.steps,
             x=shown.weights[:, 0],
             y=shown.weights[:, 1],
-            lowest=", ".join(sig(round(float(value), 3)) for value in lowest),
+            lowest=", ".join(sig(round(float(value), 3)) for value in outlook.lowest),
             others=f" The others end: {listed(ends, 'and')}." if ends else "",
         ),
         dict(layers),
+        note=standings(shown, outlook),
         tap={"sets": "start", "at": start.tolist(), "names": problem.names},
     )
     draw_path(drawing, shown, lambda w: w, shown.start_label)
-    mark(drawing, "minimum", "lowest", lowest)
+    mark_lowest(drawing, outlook.bottoms())
     return drawing
+
+
+def standings(shown: Shown, outlook: Outlook) -> str:
+    """Who wins the race. The verdict speaks of the live run alone."""
+    own_label, others = shown.compared
+    if not others or not len(outlook.bottoms()):
+        return ""
+    runs = [(own_label, shown.result), *((other.label, other.result) for other in others)]
+    times = [(outlook.arrival(run.trace.losses), label) for label, run in runs]
+    arrived = sorted((step, label) for step, label in times if step is not None)
+    if not arrived:
+        return "No run gets to the lowest point"
+    podium = ", ".join(f"{label} ({step:,})" for step, label in arrived[:3])
+    return f"Steps to the lowest: {podium}"
 
 
 def relief_plot(shown: Shown) -> Drawing:

@@ -2,8 +2,7 @@
 
 from descentlab.app.experiment.errors import BadInput
 from descentlab.app.experiment.run import Result
-from descentlab.app.experiment.work import LIMIT, STEP_OVERHEAD, work_per_step
-from descentlab.app.plots.shown import SECONDS_PER_WORK
+from descentlab.app.experiment.work import LIMIT, SECONDS_PER_WORK, STEP_OVERHEAD, work_per_step
 from descentlab.core.interrupts import checkpoint
 
 

@@ -3,9 +3,10 @@
 import numpy as np
 from bokeh.models import Plot
 
+from descentlab.app.experiment.verdicts.outlook import Outlook
 from descentlab.app.plots.drawing import Drawing, Words, label_at, moving, padded, spans, words
 from descentlab.app.plots.figures import BLUE, INK, MUTED, ORANGE, PAPER, Figure
-from descentlab.app.plots.paths import Frame, add_path, draw_path, mark
+from descentlab.app.plots.paths import Frame, add_path, draw_path, mark_lowest
 from descentlab.app.plots.shown import Shown
 from descentlab.core.arrays import Floats
 
@@ -79,7 +80,7 @@ def hill_plot(shown: Shown) -> Drawing:
     ahead = frame.within_reach(np.column_stack([shown.next_weights[:, 0], here[:, 1]]))
     ahead[np.abs(ahead[:, 0] - here[:, 0]) < 0.04 * frame.half[0]] = np.nan
     drawing.layers["next"] = spans(here, ahead)
-    mark(drawing, "minimum", "lowest", on_curve(problem.lowest(view, start)[None])[0])
+    mark_lowest(drawing, on_curve(Outlook(shown.result).bottoms()))
     return drawing
 
 
@@ -92,8 +93,11 @@ def slope_plot(shown: Shown) -> Drawing:
     frame = Frame(window)
     here = frame.within_reach(np.column_stack([shown.weights[:, 0], slopes]))
     now = moving(here, glides=True)
-    ways = ["slope {g} < 0: go right", "slope 0: stay", "slope {g} > 0: go left"]
-    way = Words(ways, {"g": slopes}, choice=np.sign(np.nan_to_num(slopes)) + 1)
+    ways = ["slope {g} < 0: go right", "slope ≈ 0: stay", "slope {g} > 0: go left"]
+    matters = np.abs(slopes) > 1e-5 * frame.half[1]
+    way = Words(ways, {"g": slopes}, choice=np.where(matters, np.sign(slopes), 0) + 1)
+    # The words stay in view when the dot does not.
+    spot = moving(np.clip(here, *np.reshape(window, (2, 2)).T), glides=True)
     return Drawing(
         slope_figure,
         window,
@@ -112,6 +116,6 @@ def slope_plot(shown: Shown) -> Drawing:
             "height": {"x0": now["x"], "x1": now["x"], "y0": [0], "y1": now["y"]},
             "now": now,
         },
-        [label_at(way, now, ORANGE)],
+        [label_at(way, spot, ORANGE)],
         note="Its sign gives the direction, and its size the step",
     )

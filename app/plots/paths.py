@@ -5,7 +5,17 @@ from collections.abc import Callable
 import numpy as np
 from bokeh.models import Plot
 
-from descentlab.app.plots.drawing import Drawing, Label, Trail, label_at, moving, spans, words, xy
+from descentlab.app.plots.drawing import (
+    Drawing,
+    Label,
+    Trail,
+    label_at,
+    label_beside,
+    moving,
+    spans,
+    words,
+    xy,
+)
 from descentlab.app.plots.figures import BLUE, CONTOUR, INK, ORANGE, PAPER, Figure
 from descentlab.app.plots.runs import other_runs, others_layer
 from descentlab.app.plots.shown import Shown
@@ -129,24 +139,34 @@ def draw_exit(
     inside = np.flatnonzero(frame.holds(places))
     if not len(inside):
         return
-    last = inside[-1]
+    last, here = inside[-1], places[inside[-1]]
     if last + 1 < len(places):
-        beyond = frame.within_reach(places[last + 1])
-    elif shown.trace.stopped_by == "overflow":  # The very next step was too large to record.
-        w = shown.weights[-1]
-        downhill = np.nan_to_num(-shown.result.problem.objective.gradient(w), posinf=0, neginf=0)
-        beyond = project(
-            (w + 0.01 * frame.half[0] * downhill / (np.abs(downhill).max() or 1))[None]
-        )[0]
+        beyond = places[last + 1]
+    elif shown.trace.stopped_by == "overflow":  # The very next step could not be recorded.
+        beyond = project(shown.result.step_not_taken[0][None])[0]
+        beyond = np.where(np.isnan(beyond), here, beyond.clip(-1e300, 1e300))
     else:
         return
-    if np.isfinite(beyond).all() and (beyond != places[last]).any():
-        tip = frame.crossing(places[last], beyond)
-        tails = np.where(np.arange(len(places))[:, None] >= last, places[last], np.nan)
-        drawing.layers["exit"] = spans(tails, np.where(np.isnan(tails), np.nan, tip))
-        drawing.labels.append(Label("leaves the frame", tip[0], tip[1], ORANGE))
+    if (beyond == here).all():
+        return
+    if frame.holds(beyond):
+        tip, text = beyond, "the run ends here"
+    else:
+        tip, text = frame.crossing(here, frame.within_reach(beyond)), "leaves the frame"
+    tails = np.where(np.arange(len(places))[:, None] >= last, here, np.nan)
+    drawing.layers["exit"] = spans(tails, np.where(np.isnan(tails), np.nan, tip))
+    x, y = np.linspace(tip, (here + tip) / 2, 4).T
+    drawing.labels.append(Label(text, x, y, ORANGE))
+
+
+def mark_lowest(drawing: Drawing, points: Floats) -> None:
+    """A surface may have several minima at one height, or none."""
+    drawing.layers["minimum"] = xy(points)
+    if len(points):
+        text = "lowest" if len(points) == 1 else "equal lowest"
+        drawing.labels.append(label_beside(text, points[0]))
 
 
 def mark(drawing: Drawing, layer: str, text: str, point: Floats, colour: str = INK) -> None:
     drawing.layers[layer] = xy(point)
-    drawing.labels.append(Label(text, point[0], point[1], colour))
+    drawing.labels.append(label_beside(text, point, colour))

@@ -4,9 +4,18 @@ import numpy as np
 from bokeh.models import Plot
 
 from descentlab.app.experiment.words import sig
-from descentlab.app.plots.drawing import Drawing, Label, PerFrame, padded, words, xy
+from descentlab.app.plots.drawing import (
+    Drawing,
+    Label,
+    PerFrame,
+    Readout,
+    Words,
+    label_along,
+    padded,
+    xy,
+)
 from descentlab.app.plots.figures import BLUE, INK, MUTED, ORANGE, PAPER, Figure
-from descentlab.app.plots.fit import readout
+from descentlab.app.plots.fit import drawable
 from descentlab.app.plots.rows import editable
 from descentlab.app.plots.shown import MOST_ROWS, Shown, evenly_spaced
 from descentlab.core import stopping
@@ -39,27 +48,29 @@ def fits_plot(shown: Shown) -> Drawing:
         f"{len(problem.held_out):,} held out. Its loss goes from {sig(whole.losses[0])} to "
         f"{sig(whole.losses[-1])} by step {whole.steps:,}.",
         {
-            "line": {"x": x, "y": readout(design, shown.weights, window)},
+            "line": {"x": x, "y": Readout(design, shown.weights, *drawable(window))},
             "rows": xy(points[problem.training[shown.drawn_rows]]),
             "held out": xy(points[held]),
         },
         note=f"● training   {'△ held out' if len(held) else ''}   {shown.sample_note}",
         editable=editable(shown),
     )
-    line = readout(design, shown.weights, window)
-    last = np.clip(design @ whole.path[-1], line.low, line.high)
-    now = PerFrame(np.clip(shown.weights @ design[55], *window[2:]))
+    last = np.clip(design @ whole.path[-1], *drawable(window))
+    height = shown.weights @ design[55]
+    in_frame = np.clip(height, *window[2:])
+    ways = ["step {t:d}", "step {t:d} is out of view here"]
+    now = Words(ways, {"t": shown.steps}, choice=height != in_frame)
     drawing.layers["last"] = {"x": x, "y": last}
-    drawing.labels.append(Label(words("step {t:d}", t=shown.steps), x[55], now, ORANGE))
+    drawing.labels.append(Label(now, x[55], PerFrame(in_frame), ORANGE))
     if settings.holdout:
         step = stopping.best_step(whole, settings.patience)
-        best = np.clip(design @ whole.path[step], line.low, line.high)
+        best = np.clip(design @ whole.path[step], *drawable(window))
         # The last fit is named where it strays furthest from the best one, within view.
         in_view = np.abs(last - np.mean(window[2:])) < 0.42 * np.ptp(window[2:])
         astray = int((np.abs(last - best) * in_view).argmax())
         drawing.layers["best"] = {"x": x, "y": best}
         drawing.labels += [
             Label(f"last: step {whole.steps:,}", x[astray], last[astray], MUTED),
-            Label(f"best: step {step:,}", x[85], best[85]),
+            label_along(f"best: step {step:,}", np.column_stack([x, best]), window),
         ]
     return drawing

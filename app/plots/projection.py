@@ -25,9 +25,16 @@ def projection_plot(shown: Shown) -> Drawing:
     problem, (weights, index) = shown.result.data, shown.distinct
     features, labels = problem.objective.rows(shown.drawn_rows)
     normals, thresholds = unit_normals(weights)
-    projected = normals @ features[:, :-1].T
-    in_plane = features.shape[1] == 3  # Then no projection can be longer than the longest row.
-    reach = np.linalg.norm(features[:, :-1], axis=1) if in_plane else np.abs(projected)
+    points = features[:, :-1]
+    in_plane = points.shape[1] == 2  # Then no projection can be longer than the longest row.
+    # Seen from a distant origin, all the rows would fall into one bin.
+    mean = points.mean(axis=0)
+    is_far = in_plane and np.linalg.norm(mean) > 1.5 * np.linalg.norm(points - mean, axis=1).max()
+    if is_far:
+        points, thresholds = points - mean, thresholds - normals @ mean
+    projected = normals @ points.T
+    reach = np.linalg.norm(points, axis=1) if in_plane else np.abs(projected)
+    along = ", from the rows' mean" if is_far else ":  w·x / |w|"
     edges = np.linspace(-1.05, 1.05, BINS + 1) * (reach.max() or 1)
     up, down = (histograms(projected[:, labels == sign], edges) for sign in (1, -1))
     directed = np.asarray(normals.any(axis=1))
@@ -41,7 +48,7 @@ def projection_plot(shown: Shown) -> Drawing:
     return Drawing(
         projection_figure,
         (edges[0], edges[-1], -tallest, tallest),
-        ("distance along w:  w·x / |w|", "rows, one class hanging down"),
+        (f"distance along w{along}", "rows, one class hanging down"),
         words(
             "Histograms of each class projected on w at step {t:d}. The threshold is at {cut}, "
             "and {wrong:d} rows are on its wrong side.",
@@ -56,9 +63,9 @@ def projection_plot(shown: Shown) -> Drawing:
             "threshold": {"x0": at_cut, "x1": at_cut, "y0": [-tallest], "y1": [tallest]},
         },
         [
-            Label("threshold −b/|w|", at_cut, -0.9 * tallest),
-            Label(f"class {positive}", 0.9 * edges[-1], 0.85 * tallest, ORANGE),
-            Label(f"class {negative}", 0.9 * edges[0], 0.85 * tallest, BLUE),
+            Label("threshold" if is_far else "threshold −b/|w|", at_cut, -0.93 * tallest),
+            Label(f"class {positive}", 0.9 * edges[-1], 0.7 * tallest, ORANGE),
+            Label(f"class {negative}", 0.9 * edges[0], -0.7 * tallest, BLUE),
         ],
         note=Words(["w = 0: nothing to project on", shown.sample_note], {}, directed[index]),
     )

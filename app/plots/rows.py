@@ -28,7 +28,7 @@ def batch_layer(shown: Shown, places: Floats) -> Layer:
 
 def editable(shown: Shown) -> dict[str, Any] | None:
     """The rows as typed points, and the keys that keep the run the same once they are."""
-    problem, settings = shown.result.data, shown.result.settings
+    problem, settings = shown.result.data, shown.settings
     rows = problem.rows
     if len(rows.targets) > MOST_ROWS:
         return None

@@ -13,8 +13,9 @@ from descentlab.app.plots.shown import Shown, thinned
 from descentlab.core.arrays import Floats, Ints
 from descentlab.core.batches import rows_seen
 
-# Each differs from the others in dash as well as in colour.
-LOOKS = [(BLUE, [7, 4]), (INK, [2, 3]), (MUTED, [10, 3, 2, 3]), (BLUE, [2, 3]), (INK, [7, 4])]
+# The first three differ in dash as well as in colour, and no two of the nine are alike.
+COLOURS, DASHES = (BLUE, INK, MUTED), ([7, 4], [2, 3], [10, 3, 2, 3])
+LOOKS = [(COLOURS[run % 3], DASHES[(run + run // 3) % 3]) for run in range(9)]
 CLOCKS = {"steps": "step", "epochs": "epoch", "rows": "rows seen"}
 
 
@@ -48,7 +49,7 @@ def other_runs(shown: Shown) -> list[Other]:
     now[-1] = np.inf  # The last frame shows every run whole.
     others = []
     for companion in shown.compared[1]:
-        trace = companion.trace
+        trace = companion.result.trace
         steps = thinned(trace.steps)
         times = clock(companion.result, steps)
         lengths = np.searchsorted(times, now, side="right")

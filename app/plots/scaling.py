@@ -10,17 +10,17 @@ NAMES = {"none": "unscaled", "standard": "standardised"}
 
 
 def scaling_plot(shown: Shown) -> Drawing:
-    here = shown.result.settings.scale
+    here = shown.settings.scale
     there = "none" if here == "standard" else "standard"
     kept = {key: shown.query[key] for key in shown.query.keys() - {"keep", "got", "race", "start"}}
-    kept |= {"scale": there, "steps": str(shown.result.settings.steps)}
+    kept |= {"scale": there, "steps": str(shown.settings.steps)}
     problem = shown.bench.plan(kept).data
     # The same first line, and the same share of the stability limit: a fair race.
     start = problem.scaling.from_data_units(shown.result.in_data_units(shown.result.descent.start))
     kept["start"] = ",".join(map(repr, start.tolist()))
     if shown.result.lr_limit:
         ratio = shown.result.data.bowl.steepest / problem.bowl.steepest
-        kept["lr"] = rounded_down(min(shown.result.settings.lr, 1e100) * ratio)
+        kept["lr"] = rounded_down(min(shown.settings.lr, 1e100) * ratio)
     other = Shown(kept, shown.bench)
     other.steps = shown.steps.clip(max=other.trace.steps)  # It follows the same player.
     drawing = bare_surface(problem, surface_window(problem, start))

@@ -10,8 +10,7 @@ from descentlab.app.experiment.companions import Companion, companions
 from descentlab.app.experiment.links import Query
 from descentlab.app.experiment.run import Bench, Result
 from descentlab.app.experiment.settings import Settings
-from descentlab.app.experiment.setups import resolve
-from descentlab.app.experiment.work import work_per_step
+from descentlab.app.experiment.setups import has_run, resolve
 from descentlab.core import stopping
 from descentlab.core.arrays import Floats, Ints
 from descentlab.core.batches import Batch
@@ -22,7 +21,6 @@ from descentlab.core.trace import Trace
 
 MOST_FRAMES = 640
 MOST_ROWS = 500  # Drawn. Every row is still computed on.
-SECONDS_PER_WORK, SECONDS_PER_ROW = 1e-8, 5e-6  # Rough, and only used to spot a long task.
 
 
 def thinned(steps: int, most: int = MOST_FRAMES) -> Ints:
@@ -41,16 +39,11 @@ class Shown:
 
     @cached_property
     def settings(self) -> Settings:
-        return resolve(self.query)
+        return self.result.settings if has_run(self.query) else resolve(self.query)
 
     @cached_property
     def result(self) -> Result:
-        upload = self.bench.upload if self.settings.data == "file" else None
-        checkpoint(SECONDS_PER_ROW * (upload.row_count if upload else self.settings.n))
-        result = self.bench.plan(self.query)
-        work = result.settings.steps * work_per_step(result.settings, result.problem)
-        checkpoint(SECONDS_PER_WORK * work)
-        return result
+        return self.bench.plan(self.query)
 
     @property
     def trace(self) -> Trace:

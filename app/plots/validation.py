@@ -5,7 +5,7 @@ from bokeh.models import Plot
 
 from descentlab.app.experiment.run import stopping_rules
 from descentlab.app.experiment.words import listed
-from descentlab.app.plots.drawing import Drawing, Label, moving, xy
+from descentlab.app.plots.drawing import Drawing, Label, label_along, moving, xy
 from descentlab.app.plots.figures import BLUE, INK, MUTED, ORANGE, PAPER, Figure
 from descentlab.app.plots.shown import Shown, thinned
 from descentlab.core import stopping
@@ -48,7 +48,7 @@ def validation_plot(shown: Shown) -> Drawing:
 
 def draw_rules(drawing: Drawing, shown: Shown) -> None:
     whole, (low, high) = shown.unstopped, drawing.window[2:]
-    rules = stopping_rules(shown.result.settings, shown.result.problem)
+    rules = stopping_rules(shown.settings, shown.result.problem)
     fires = {name: rule(whole) for name, rule in rules.items()}
     fires["steps"] = whole.steps if whole.stopped_by == "steps" else None
     fired = sorted((step, name) for name, step in fires.items() if step is not None)
@@ -74,4 +74,4 @@ def draw_loss(drawing: Drawing, shown: Shown, name: str, colour: str, values: Fl
         f"{name} beyond": xy(line[steps >= stop]),
         "now": moving(np.column_stack([shown.steps, values[shown.steps]]), glides=True),
     }
-    drawing.labels.append(Label(name, int(0.8 * end), values[int(0.8 * end)], colour))
+    drawing.labels.append(label_along(name, line, drawing.window, colour))

@@ -29,6 +29,9 @@ def this_step(shown: Shown) -> Workings:
         return Workings("This step", ["The run ends before its first step."])
     t = shown.worked_steps
     titles = ["This step: {t:d} → {next:d}", "The last step: {t:d} → {next:d}"]
+    before, after = shown.trace.path[-2:]
+    if 0 < np.abs(after - before).max() < 5e-5 * np.abs(after).max():  # Four digits are shown.
+        titles[1] += ", too small to see"
     title = Words(titles, {"t": t, "next": t + 1}, choice=shown.steps > t)
     lines = perceptron_rule(shown) if shown.is_classic_perceptron else gradient_step(shown)
     return Workings(title, [*lines, *tally(shown), *in_own_units(shown)])
@@ -43,11 +46,12 @@ def in_own_units(shown: Shown) -> list[str | Words]:
 
 
 def featured_weights(shown: Shown) -> list[int]:
-    """All of them if they are few. Otherwise the one that moves furthest, and the last."""
+    """All of them if they are few. Otherwise the bias, and the one that moved most of late."""
     d = len(shown.result.problem.names)
     if d <= 3:
         return list(range(d))
-    return [int(np.abs(shown.weights[-1] - shown.weights[0])[:-1].argmax()), d - 1]
+    recent = shown.distinct[0][-2:]
+    return [int(np.abs(recent[-1] - recent[0])[:-1].argmax()), d - 1]
 
 
 def derivative(shown: Shown, i: int) -> str:
@@ -103,7 +107,9 @@ def perceptron_rule(shown: Shown) -> list[str | Words]:
     looks = [f"{look} > 0: no change", f"{look} ≤ 0: w ← w + ηyx"]
     lines: list[str | Words] = [Words(looks, {"row": rows + 1, "margin": margin}, mistake)]
     for i in featured_weights(shown):
-        values = {"w": trace.path[t, i], "new": trace.path[t + 1, i], "y": y}
+        w = trace.path[:, i]
+        w = np.where(np.abs(w) > 1e-13 * np.abs(w).max(), w, 0)  # 0.1 + 0.2 − 0.3 reads as 0.
+        values = {"w": w[t], "new": w[t + 1], "y": y}
         values |= {"lr": trace.workings["lr"][t], "x": objective.design[rows, i]}
         times_x = " × {x}" if i < len(names) - 1 else ""
         forms = [

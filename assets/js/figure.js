@@ -1,12 +1,13 @@
 // A Bokeh figure from app/plots, living in the browser alone: filling it sends the server nothing.
 import { FIXED, GLIDES, motion, valueAt } from "lab/columns.js";
+import { inkOf } from "lab/ink.js";
 import { placeLabels } from "lab/labels.js";
 import { takeShortcuts } from "lab/shortcuts.js";
 
 // Room for the axes, in pixels at normal size.
 export const BORDER = { left: 62, right: 14, top: 6, bottom: 47 };
-const BACKGROUND = /contours|shade|labels|side$|future|steps/;
-const STROKES = /^(path|line|best|curve|tangent)$/;
+// Labels may lie on these layers, which are pale or come and go.
+const BACKGROUND = new Set(["contours", "labels", "residuals", "cursor", "batch", "steps"]);
 
 function logTicks(low, high, room) {
   const first = Math.floor(Math.log10(low)), decades = Math.log10(high / low);
@@ -20,6 +21,7 @@ function logTicks(low, high, room) {
 
 export class Figure {
   #sources = new Map();
+  #marks = []; // The layers that labels keep clear of, each with the type of its glyph.
   #framing = "";
   #shown = new Map(); // For each layer, what it was last filled from, and at which position.
 
@@ -34,6 +36,9 @@ export class Figure {
     Object.assign(figure, { views, view, look, size, plot: view.model, remeasure: takeShortcuts(view) });
     for (const model of view.model.references()) {
       if (model.name && model.data) figure.#sources.set(model.name, model);
+    }
+    for (const { data_source, source = data_source, glyph } of [...view.model.renderers, ...view.model.center]) {
+      if (source?.name && !BACKGROUND.has(source.name)) figure.#marks.push({ source, type: glyph?.type ?? "Segment" });
     }
     return figure;
   }
@@ -72,27 +77,9 @@ export class Figure {
     }
     const source = this.#sources.get("labels");
     if (!labels.length && !source.data.x.length) return;
-    const frame = { ...this.size, toPixels: this.toPixels, marks: this.#marks() };
+    const { size, toPixels } = this;
+    const frame = { ...size, toPixels, inkUnder: inkOf(this.#marks, size, toPixels) };
     source.data = placeLabels(labels, position, frame, this.look);
-  }
-
-  // Some pixels of the dots and lines, which labels would rather not cover.
-  #marks() {
-    const { toPixels } = this, marks = [];
-    for (const [name, { data }] of this.#sources) {
-      const arrow = data.x0?.length === 1;
-      const { x, y } = arrow ? { x: [data.x0[0], data.x1[0]], y: [data.y0[0], data.y1[0]] } : data;
-      if (!x || BACKGROUND.test(name)) continue;
-      const points = [];
-      for (let i = 0; i < x.length; i += 1 + (i >> 5)) points.push(toPixels(x[i], y[i]));
-      marks.push(...points);
-      if (!arrow && !STROKES.test(name)) continue;
-      points.slice(1, 12).forEach(([px, py], i) => {
-        const [qx, qy] = points[i], pieces = Math.min(80, Math.hypot(px - qx, py - qy) / 16);
-        for (let k = 1; k < pieces; k++) marks.push([qx + (px - qx) * k / pieces, qy + (py - qy) * k / pieces]);
-      });
-    }
-    return marks;
   }
 
   #fill(source, layer, position) {

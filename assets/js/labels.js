@@ -13,32 +13,47 @@ function overlap(a, b) {
 }
 
 // Boxes are a centre with a half width and a half height, in pixels from the frame's corner.
-export function placeLabels(labels, position, { toPixels, width, height, marks }, look) {
+export function placeLabels(labels, position, { toPixels, width, height, inkUnder }, look) {
   const frame = { x: width / 2, y: height / 2, w: width / 2 - 1, h: height / 2 - 1 };
-  const number = (value) => (value?.kind ? valueAt(value, position)[0] : value ?? NaN);
-  const anchored = labels.flatMap((label) => {
-    const x = number(label.x), y = number(label.y);
-    const [px, py] = toPixels(x, y);
-    const inside = px > -2 && px < width + 2 && py > -2 && py < height + 2;
-    return inside ? [{ label, x, y, dot: { x: px, y: py, w: 8 * look.scale, h: 8 * look.scale } }] : [];
-  });
-  const taken = anchored.map(({ dot }) => dot);
+  const numbers = (value) => (value?.kind || value?.map ? valueAt(value, position) : [value ?? NaN]);
+  const anchorsOf = (label) => {
+    const xs = numbers(label.x), ys = numbers(label.y);
+    const size = (xs.length > 1 ? 5 : 8) * look.scale; // A line needs less room than a dot.
+    return Array.from(xs, (_, i) => {
+      const at = [xs[i], ys[i]], [x, y] = toPixels(...at);
+      const crowding = xs.length > 1 ? 3 * inkUnder({ x, y, w: 3 * size, h: 3 * size }) : 0;
+      return { at, x, y, w: size, h: size, crowding };
+    }).filter(({ x, y }) => x > -2 && x < width + 2 && y > -2 && y < height + 2);
+  };
+  const anchored = labels.map((label) => [label, anchorsOf(label)]);
+  const taken = anchored.flatMap(([, anchors]) => (anchors.length === 1 ? anchors : []));
   const columns = { x: [], y: [], text: [], colour: [], dx: [], dy: [] };
-  for (const { label, x, y, dot } of anchored) {
+  for (const [label, anchors] of anchored) {
     const text = spoken(label.text, Math.floor(position));
     const w = (ruler.measureText(text).width / 2 + 2) * look.scale, h = 9 * look.scale;
-    const spots = [1, 2.6, 4.2].flatMap((distance) => SIDES.map(([across, down]) => ({
-      x: dot.x + across * (w + dot.w * distance + 2), y: dot.y + down * (h + dot.h * distance + 1), w, h,
-    })));
-    const clash = (box) => 3 * (4 * w * h - overlap(box, frame))
-      + taken.reduce((sum, other) => sum + overlap(box, other), 0);
-    const hides = (box) => marks.filter(([px, py]) => Math.abs(px - box.x) < w + 3 && Math.abs(py - box.y) < h + 3).length;
-    const costs = spots.map((box, place) => clash(box) + 12 * Math.min(hides(box), 6) + 9 * Math.floor(place / SIDES.length));
-    const best = spots[costs.findIndex((cost) => cost < Math.min(...costs) + 0.01)];
-    if (clash(best) > w * h) continue; // No label is better than one that cannot be read.
+    let best = null;
+    for (const spot of spotsBeside(anchors, w, h)) {
+      if (spot.cost >= best?.cost) continue;
+      const covered = taken.reduce((sum, other) => sum + overlap(spot, other) * (other.anchor ? 6 : 1), 0);
+      spot.clash = 3 * (4 * w * h - overlap(spot, frame)) + covered; // Text on text is the worst.
+      spot.cost += spot.clash + 3 * inkUnder(spot);
+      if (!best || spot.cost < best.cost - 0.01) best = spot;
+    }
+    if (!best || best.clash > w * h) continue; // No label is better than one that cannot be read.
     taken.push(best);
-    const entry = { x, y, text, colour: look.colour(label.colour), dx: best.x - dot.x, dy: best.y - dot.y };
+    const { anchor } = best, [x, y] = anchor.at;
+    const entry = { x, y, text, colour: look.colour(label.colour), dx: best.x - anchor.x, dy: best.y - anchor.y };
     for (const name in entry) columns[name].push(entry[name]);
   }
   return columns;
+}
+
+// It is less clear what a label names when it is far from its anchor, or other lines pass there.
+function spotsBeside(anchors, w, h) {
+  const rings = anchors.length > 1 ? [1, 2] : [1, 2, 3.2];
+  return rings.flatMap((ring) => anchors.flatMap((anchor) => SIDES.map(([across, down]) => {
+    const gap = ring * anchor.w * (across && down ? 0.7 : 1) + 2;
+    const cost = 14 * (ring - 1) + anchor.crowding;
+    return { anchor, w, h, cost, x: anchor.x + across * (w + gap), y: anchor.y + down * (h + gap) };
+  })));
 }

@@ -8,12 +8,13 @@ const BAD = new Set(["diverging", "undefined"]);
 export class Verdict {
   #timer = 0;
   #button = byId("fix");
+  #whose = el("strong", { className: "whose" }); // Which run it is about, where several are drawn.
   #title = el("strong");
   #detail = el("span");
 
   constructor(app) {
     this.app = app;
-    byId("verdict").querySelector("p").append(this.#title, " ", this.#detail);
+    byId("verdict").querySelector("p").append(this.#whose, this.#title, " ", this.#detail);
   }
 
   // A fix was verified for the settings as they were, and for no others.
@@ -24,11 +25,12 @@ export class Verdict {
 
   show(verdict, settled, crowded) {
     if (!verdict) return;
-    const { kind, title, detail, curable } = verdict;
+    const { whose, kind, title, detail, curable } = verdict;
     byId("verdict").dataset.tone = BAD.has(kind) ? "bad" : GOOD.has(kind) && !curable ? "good" : "warn";
     // Through a drag the button stays, greyed, but not once the trouble is of another kind.
     if (byId("verdict").dataset.kind !== kind) this.#button.hidden = true;
     byId("verdict").dataset.kind = kind;
+    setText(this.#whose, whose && `${whose}: `);
     setText(this.#title, title);
     setText(this.#detail, detail);
     this.outdate();

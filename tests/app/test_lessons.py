@@ -243,8 +243,10 @@ def test_a_blank_drops_a_steps_value():
     assert resolve(with_lesson({"lesson": "ravines", "page": "3", "race": ""})[0]).race == ()
 
 
-def test_a_command_says_that_it_does_not_open_a_lesson(capsys):
-    assert main(["run", "http://localhost:5006/app?lesson=sgd&page=2"]) == 0
+def test_a_command_runs_a_lessons_step_or_says_that_it_cannot(capsys):
+    assert main(["run", "http://localhost:5006/app?lesson=perceptron&page=5"]) == 0
+    assert "Not separable" in capsys.readouterr().out
+    assert main(["run", "http://localhost:5006/app?lesson=somebody-elses"]) == 0
     assert "press Leave" in capsys.readouterr().err
 
 

@@ -178,7 +178,7 @@ def test_a_kept_run_keeps_its_own_settings():
     live = Bench().plan({"lr": "0.02", "keep": keeping(first)})
     label, (kept,) = companions(live)
     assert (label, kept.label) == ("all rows, η = 0.02", "batch 4, η = 0.003")
-    assert (kept.trace.path == first.trace.path).all()
+    assert (kept.result.trace.path == first.trace.path).all()
 
 
 def test_a_verdict_can_be_abandoned():

@@ -9,8 +9,11 @@ from descentlab.app.experiment.run import Result
 from descentlab.app.experiment.words import exact, rounded_down, sig
 from descentlab.core.arrays import Floats
 from descentlab.core.caching import cached_property
-from descentlab.core.landscapes import Ground, ground_at, is_pole, slide_down
+from descentlab.core.landscapes import Ground, dips, ground_at, is_pole, slide_down
 from descentlab.core.optimisers import OPTIMISERS
+
+ARRIVED = 1e-4  # A height this close to the floor, as a share of the relief, counts as the floor.
+MOST_BOTTOMS = 8
 
 
 class Outlook:
@@ -19,7 +22,7 @@ class Outlook:
     def __init__(self, result: Result) -> None:
         problem, self.start = result.surface, result.descent.start
         self.result, self.landscape = result, problem.objective
-        window = problem.window(self.start)
+        window = self.window = problem.window(self.start)
         self.size = window[1] - window[0]
         self.near = self.size / 2000
         self.lowest = problem.lowest(window, self.start)
@@ -48,12 +51,36 @@ class Outlook:
         """Whether the lowest point in view is a minimum, not a pole or the view's edge."""
         return not self.has_pole and self.ground(self.lowest) in (Ground.HOLLOW, Ground.FLAT)
 
+    def bottoms(self) -> Floats:
+        """The minima in view that share the lowest height. There may be none."""
+
+        def find() -> Floats:
+            if not self.has_bottom:
+                return np.empty((0, len(self.start)))
+            found = [self.lowest]
+            for dip in dips(*self.result.surface.survey(self.window))[:MOST_BOTTOMS]:
+                w = slide_down(self.landscape, dip, dip - self.size / 50, dip + self.size / 50)
+                is_new = np.abs(np.array(found) - w).max(axis=1).min() > self.size / 25
+                if is_new and self.is_within(1e-9, w):
+                    found.append(w)
+            return np.array(found)
+
+        return self.result.surface.remember(("bottoms", self.window), find)
+
+    def just_above_floor(self, share: float) -> float:
+        return self.floor + share * self.relief + 1e-12 * abs(self.floor)
+
     def is_within(self, share: float, w: Floats) -> bool:
-        allowed = share * self.relief + 1e-12 * abs(self.floor)
-        return bool(self.landscape.value(w) <= self.floor + allowed)
+        return bool(self.landscape.value(w) <= self.just_above_floor(share))
+
+    def arrival(self, losses: Floats) -> int | None:
+        """The step from which a run stays at the floor. None if it ends above it."""
+        above = np.flatnonzero(losses > self.just_above_floor(ARRIVED))
+        step = int(above[-1]) + 1 if len(above) else 0
+        return step if step < len(losses) else None
 
     def is_lowest(self, w: Floats, ground: Ground) -> bool:
-        if self.has_pole or not self.is_within(1e-4, w):
+        if self.has_pole or not self.is_within(ARRIVED, w):
             return False
         if ground in (Ground.HOLLOW, Ground.FLAT):
             return self.has_bottom or ground is Ground.HOLLOW or self.relief == 0
@@ -66,7 +93,7 @@ class Outlook:
         bottom = slide_down(self.landscape, w, w - 8 * self.near, w + 8 * self.near)
         if self.has_pole:
             return not is_pole(self.landscape, bottom, self.near)
-        return not self.is_within(1e-4, bottom)
+        return not self.is_within(ARRIVED, bottom)
 
     def bottom_ahead(self) -> Floats | None:
         """A minimum downhill of the run's end: nearby if there is one, or else far out of view."""

@@ -1,7 +1,6 @@
 """Verdicts on a landscape, where a run can come to rest in the wrong place."""
 
 from dataclasses import replace
-from itertools import islice
 
 import numpy as np
 
@@ -17,7 +16,6 @@ from descentlab.app.experiment.verdicts.verdict import (
 from descentlab.app.experiment.words import count, sig
 from descentlab.core import diagnosis
 from descentlab.core.arrays import Floats
-from descentlab.core.descent import steps
 from descentlab.core.landscapes import Ground
 from descentlab.core.optimisers import OPTIMISERS
 
@@ -64,11 +62,11 @@ def lower(view: Outlook) -> str:
 def cut_off(result: Result, view: Outlook) -> Verdict:
     """The step that was not recorded tells why: it found no value, or a huge one."""
     trace = result.trace
-    fatal, workings = next(islice(steps(result.descent), trace.steps, None))
+    fatal, gradient = result.step_not_taken
     here, height = place(trace.path[-1]), result.surface.objective.value(fatal)
     # Far out, an infinity such as exp(1000) is only a number that is too large.
     reach = 1e6 if np.isnan(height) else view.size
-    if not np.isfinite(workings["g"]).all():
+    if not np.isfinite(gradient).all():
         cause = f"The formula has no slope at {here}"
     elif not np.isfinite(height) and np.abs(fatal - trace.path[0]).max() < reach:
         cause = f"The step from {here} lands at {place(fatal)}, where the formula has no value"

@@ -9,7 +9,10 @@ from descentlab.app.page.fixes import fix_label
         ({"lr": "0.015"}, "Use η = 0.015"),
         ({"lr": "0.5", "scale": "standard"}, "Standardise, η = 0.5"),
         ({"stop": "steps"}, "Drop the stopping rule"),
-        ({"steps": "90", "batch": "all", "loss": "logistic"}, "Use the logistic loss, all rows, …"),
+        (
+            {"steps": "90", "batch": "all", "loss": "logistic"},
+            "Use the logistic loss, and 2 more changes",
+        ),
         ({"noise": "0"}, "Set noise to 0"),
     ],
 )

@@ -4,7 +4,7 @@ from base64 import b64encode
 import pytest
 
 from descentlab.app.experiment.errors import BadInput
-from descentlab.app.page.lessons import lessons
+from descentlab.app.experiment.lesson_links import lessons
 from descentlab.app.page.visitor import MOST_NOTICES, Visitor
 
 STEPS = [(name, i + 1) for name, lesson in lessons().items() for i in range(len(lesson.steps))]
@@ -86,3 +86,10 @@ def test_another_visitor_does_not_have_the_file():
     parts = send(Visitor(), "show", "data=file")["changed"]
     assert parts["missing"] is True
     assert not [name for name in parts if name.startswith(("layer/", "table"))]
+
+
+def test_a_refused_change_gives_a_lessons_step_its_keys_back():
+    visitor, step = Visitor(), "lesson=ravines&page=3"
+    send(visitor, "show", step)
+    reply = send(visitor, "show", f"{step}&start=&lr=&steps=&surface=x^")["reply"]
+    assert reply["query"] == {"lesson": "ravines", "page": "3"}

@@ -1,0 +1,94 @@
+"""What the plots hold, against known minima and the geometry of a line."""
+
+import re
+
+import numpy as np
+import pytest
+from numpy.testing import assert_allclose
+
+from descentlab.app.experiment.errors import BadInput
+from descentlab.app.experiment.links import read_link
+from descentlab.app.experiment.run import Bench
+from descentlab.app.labs import LABS
+from descentlab.app.page.scene import scene
+from descentlab.app.plots.fit import fit_plot
+from descentlab.app.plots.projection import projection_plot
+from descentlab.app.plots.shown import Shown
+from descentlab.app.plots.workings import this_step
+
+
+def shown(link):
+    return Shown(read_link(link), Bench())
+
+
+def main_plot(link):
+    run = shown(link)
+    return LABS[run.settings.lab].main(run)
+
+
+# Himmelblau, Applied Nonlinear Programming (1972).
+HIMMELBLAU = [(-3.779310, -3.283186), (-2.805118, 3.131312), (3, 2), (3.584428, -1.848126)]
+
+
+@pytest.mark.parametrize(
+    ("link", "minima"),
+    [
+        ("lab=landscape&surface=himmelblau", HIMMELBLAU),
+        ("lab=landscape&surface=saddle", [(0, -(2**0.5)), (0, 2**0.5)]),
+        ("lab=landscape&surface=rosenbrock&steps=1", [(1, 1)]),
+        ("lab=slope&surface=(x^2-2)^2&steps=1", [(-(2**0.5), 0), (2**0.5, 0)]),
+        ("lab=landscape&surface=log(x)%2By^2", []),
+        ("lab=slope&surface=x^3", []),
+    ],
+)
+def test_every_lowest_minimum_is_marked_and_nothing_else(link, minima):
+    layer = main_plot(link).layers["minimum"]
+    marked = sorted(zip(layer["x"].round(5), layer["y"].round(5), strict=True))
+    assert_allclose(marked, minima, atol=2e-5)
+
+
+def test_a_shallower_valley_is_not_marked():
+    assert len(main_plot("lab=slope&surface=valleys").layers["minimum"]["x"]) == 1
+
+
+def test_the_race_is_ranked_by_when_each_run_arrives_for_good():
+    # On x² + y², η = 0.5 lands on the minimum at once, and η = 0.25 quarters E at each step.
+    note = main_plot("lab=landscape&surface=bowl&race=&lr=0.25&keep=lr:0.5;lr:2").note
+    (first, one), (second, later) = re.findall(r"(η = [\d.]+) \((\d+)\)", note)
+    assert (first, one, second) == ("η = 0.5", "1", "η = 0.25")
+    assert 1e-4 < 16.4 / 4 ** int(later) < 1e-3
+    assert "No run" in main_plot("lab=landscape&steps=2").note
+
+
+def test_a_step_to_where_the_formula_has_no_value_ends_there():
+    exit_arrow = main_plot("lab=slope&surface=sqrt(x)&start=0.04&lr=0.4").layers["exit"]
+    assert exit_arrow["x1"].values[-1] == pytest.approx(0.04 - 0.4 / (2 * 0.04**0.5))
+
+
+def test_a_very_steep_line_crosses_the_plot_where_it_should():
+    line = fit_plot(shown("start=1e7,-3e6&steps=0")).layers["line"]
+    assert np.interp(0, line["y"].values[0], line["x"].values[0]) == pytest.approx(0.3)
+
+
+def test_rows_far_from_the_origin_still_spread_over_the_projection():
+    run = shown("lab=perceptron&points=1000,5,a;1001,5,a;1003,5,b;1004,5,b&start=1,0,-1002&steps=0")
+    layers = projection_plot(run).layers
+    cut = layers["threshold"]["x0"].values[0]
+    for name, side in (("positive", 1), ("negative", -1)):
+        bars = layers[name]
+        middles = ((bars["left"] + bars["right"]) / 2)[bars["top"].values[0] != 0]
+        assert_allclose(np.sort(side * (middles - cut)), [1, 2], atol=0.08)
+
+
+def test_a_bias_that_returns_to_zero_is_written_as_zero():
+    run = shown("lab=perceptron&points=0,0,a;9,9,b&start=1,1,0.3&order=fixed&steps=5")
+    assert 0 < abs(run.trace.path[-1, 2]) < 1e-15
+    assert this_step(run).lines[3].values["new"][-1] == 0
+
+
+@pytest.mark.parametrize("link", ["batch=1&view=sweep", "keep=lr:0.1;lr:0.2;lr:0.3"])
+def test_too_much_work_is_refused_before_any_run(link):
+    run = shown(f"{link}&n=2000&steps=100000")
+    with pytest.raises(BadInput, match="Lower steps"):
+        scene(run)
+    assert "trace" not in vars(run.result)
