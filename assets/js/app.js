@@ -30,7 +30,7 @@ export class App {
     Object.assign(this, { channel, live, query: {} });
     this.slots = ["main", "second", "curve"].map((name) => new Slot(byId(name), name));
     this.slots.forEach((slot) => new Pointer(slot, this));
-    this.controls = new Controls(this);
+    this.controls = new Controls(this, byId("controls"));
     this.verdict = new Verdict(this);
     this.lesson = new Lesson(this);
     this.player = new Player((position) => this.#drawAt(position), (step) => this.#restAt(step));
@@ -46,8 +46,11 @@ export class App {
   }
 
   // One control's change. It drops the keys that would make no sense after it.
-  set(key, value) {
-    return this.show({ ...without(this.query, this.shell?.resets[key] ?? []), [key]: value });
+  set(key, value, options) {
+    const stale = this.shell?.resets[key] ?? [];
+    // A lesson's step would fill in what is left out, so its own keys are made blank.
+    const blanks = stale.filter((name) => this.parts.get("lesson")?.query[name]).map((name) => [name, ""]);
+    return this.show({ ...without(this.query, stale), ...Object.fromEntries(blanks), [key]: value }, options);
   }
 
   // Exactly these changes. Null removes a key.
@@ -59,6 +62,11 @@ export class App {
     markPlace();
     const carried = Object.fromEntries(EVERYWHERE.map((key) => [key, this.query[key]]));
     return this.show(defined({ ...query, ...carried }));
+  }
+
+  leaveLesson() {
+    const blank = Object.values(this.shell.resets).flat().filter((key) => this.query[key] === "");
+    return this.go(without({ ...this.parts.get("lesson").query, ...this.query }, [...blank, "lesson", "page"]));
   }
 
   openLab(lab) {
@@ -136,6 +144,7 @@ export class App {
     this.lesson.show(this.parts.get("lesson") ?? null);
     this.verdict.show(this.parts.get("verdict"), settled, reply.crowded);
     this.controls.show(this.groups, settled);
+    document.body.classList.toggle("no-controls", !byId("controls").firstChild);
     this.player.load(this.parts.get("frames"), this.query.at ?? this.parts.get("lesson")?.query.at);
     await this.#showPlots();
     if (version === this.version) delete document.body.dataset.busy;

@@ -1,5 +1,5 @@
 // Draws the groups of controls that app/page/controls.py describes, and keeps them up to date.
-import { button, byId, el, setText } from "lab/dom.js";
+import { button, el, setText, showNotices } from "lab/dom.js";
 import { slider } from "lab/slider.js";
 
 function labelled(input, className = "field") {
@@ -73,27 +73,41 @@ const WIDGETS = {
 export class Controls {
   #widgets = new Map();
   #groups = new Map();
+  #refusal = el("p", { className: "refusal", role: "alert" });
 
-  constructor(app) {
-    this.app = app;
+  constructor(app, host, onAnswer = () => {}) {
+    Object.assign(this, { app, host, onAnswer });
   }
 
-  #send(control, text) {
+  async #use({ control, element }, text) {
     if (control.opens) return this.app.open(control.opens);
     if (control.changes) return this.app.apply(control.changes);
-    if (control.pinned) return this.app.apply({ ...control.pinned, [control.key]: text });
-    if (control.part == null) return this.app.set(control.key, text);
+    const answer = this.#send(control, text, { quietly: true }), { version } = this.app;
+    const notices = await answer;
+    if (version !== this.app.version) return;
+    this.onAnswer();
+    if (!notices.length) return;
+    if (!element.isConnected) return showNotices(notices);
+    // Under the field, where the eye is. On a phone the foot of the screen is behind the keyboard.
+    this.#refusal.textContent = notices.join(" ");
+    element.after(this.#refusal);
+    this.#refusal.scrollIntoView({ block: "nearest" });
+  }
+
+  #send(control, text, options) {
+    if (control.pinned) return this.app.apply({ ...control.pinned, [control.key]: text }, options);
+    if (control.part == null) return this.app.set(control.key, text, options);
     const parts = control.parts.with(control.part, text);
     // Choosing the other class's label swaps the two.
     if (control.key === "classes" && parts[0] === parts[1]) parts[1 - control.part] = control.parts[control.part];
     control.parts = parts;
-    this.app.set(control.key, parts.join(","));
+    return this.app.set(control.key, parts.join(","), options);
   }
 
   #widget(control, settled) {
     const id = `${control.type}/${control.id}`;
     if (!this.#widgets.has(id)) {
-      const widget = WIDGETS[control.type]((text) => this.#send(widget.control, text), control);
+      const widget = WIDGETS[control.type]((text) => this.#use(widget, text), control);
       this.#widgets.set(id, widget);
     }
     const widget = this.#widgets.get(id);
@@ -115,10 +129,6 @@ export class Controls {
     return this.#groups.get(id);
   }
 
-  unfold(title) {
-    this.#group({ title, summary: "" }).element.open = true;
-  }
-
   show(groups, settled) {
     const elements = groups.filter((group) => group.controls.length).map((group) => {
       const { element, body, state } = this.#group(group);
@@ -126,8 +136,7 @@ export class Controls {
       arrange(body, group.controls.map((control) => this.#widget(control, settled)));
       return element;
     });
-    arrange(byId("controls"), elements);
-    document.body.classList.toggle("no-controls", !elements.length);
+    arrange(this.host, elements);
   }
 }
 

@@ -37,7 +37,7 @@ export class Lesson {
     strip.hidden = !step;
     document.body.classList.toggle("asking", this.#asking);
     if (!step) return strip.replaceChildren();
-    const leave = () => this.app.go({ ...step.query, ...this.app.query, lesson: null, page: null });
+    const leave = () => this.app.leaveLesson();
     const next = button(this.#asking ? "Reveal" : step.next ? "Next" : "Finish",
       () => (step.next || this.#asking ? this.turn(1) : leave()), { className: "primary" });
     strip.replaceChildren(

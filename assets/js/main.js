@@ -16,6 +16,11 @@ for (const name of ["lessons", "check", "share"]) byId(`open-${name}`).onclick =
 byId("upload-again").onclick = () => app.open("data");
 byId("use-built-in").onclick = () => app.go({ lab: app.parts.get("page").lab });
 byId("present").onclick = () => app.apply({ present: app.parts.get("page").present ? null : "on" });
+byId("main").append(byId("swap"));
+byId("swap").onclick = ({ target }) => {
+  byId(target.parentElement.id === "main" ? "second" : "main").append(target);
+  target.focus({ preventScroll: true });
+};
 addEventListener("popstate", () => live && app.show(readAddress()));
 listenForKeys(app.player, app.lesson);
 reportHeight();

@@ -72,6 +72,7 @@ export function slider(send) {
       if (!box.dataset.typing) box.value = control.text;
       range.ariaValueText = control.text;
     }
+    box.style.setProperty("--length", box.value.length);
     fill();
     markRow.hidden = control.key !== "lr";
     for (const [key, mark] of Object.entries(marks)) {

@@ -1,5 +1,8 @@
 // The dialog for a user's own table, with a preview of how it was read.
+import { Controls } from "lab/controls.js";
 import { button, dialog, el } from "lab/dom.js";
+
+const COLUMNS = ["x", "x2", "y", "classes"];
 
 function base64(blob) {
   return new Promise((resolve, reject) => {
@@ -16,17 +19,25 @@ function preview(table) {
     el("h3", {}, "What was read"),
     el("div", { className: "scrolls", tabIndex: 0, role: "group", "aria-label": "The first rows" },
       el("table", {}, row(table.names, "th"), ...table.rows.map((cells) => row(cells, "td")))),
-    el("p", {}, el("strong", {}, table.used), " Choose other columns under Data set. The lab standardises " +
-      "the features and averages the loss: to match your own code, see Loss and scaling."),
+    el("p", {}, el("strong", {}, table.used), " Unless you choose otherwise, the lab standardises " +
+      "the features and averages the loss. To match your own code, see Loss and scaling."),
     el("ul", {}, ...table.notes.map((note) => el("li", {}, note))),
   ];
 }
 
 export function openUpload(app) {
   const message = el("p", { className: "message", role: "alert" });
-  const result = el("div", {}, ...preview(app.parts.get("table")));
+  const result = el("div");
+  const columns = new Controls(app, el("div", { className: "columns" }), showTable);
   const { mostBytes } = app.shell;
   const limit = `${Math.floor(mostBytes / 1e6)} MB`;
+
+  function showTable() {
+    const table = app.parts.get("table");
+    const controls = app.groups.flatMap((group) => group.controls).filter(({ key }) => table && COLUMNS.includes(key));
+    columns.show([{ title: "", controls }], true);
+    result.replaceChildren(...preview(table));
+  }
 
   async function send(blob) {
     // The server would drop the connection on a huge message, so it is refused here.
@@ -37,8 +48,7 @@ export function openUpload(app) {
     message.textContent = "Reading…";
     const error = await app.upload(await base64(blob));
     message.textContent = error ? `${error} Your data is unchanged.` : "";
-    result.replaceChildren(...preview(app.parts.get("table")));
-    if (!error) app.controls.unfold("Data set");
+    showTable();
   }
 
   const file = el("input", { type: "file", async onchange() {
@@ -51,5 +61,6 @@ export function openUpload(app) {
     el("label", { className: "stack" }, "Upload a file", file),
     el("label", { className: "stack" }, "Or paste cells from a spreadsheet", pasted),
     el("div", { className: "row" }, button("Use these cells", () => send(new Blob([pasted.value])))),
-    message, result);
+    message, columns.host, result);
+  showTable();
 }

@@ -136,6 +136,7 @@ def tidied(lab):
           document.querySelectorAll("details").forEach((group) => { group.open = false; });
           document.querySelector(".bar [aria-pressed=true]:not(#views *)")?.click();
           document.querySelector("#play.playing")?.click();
+          document.querySelector("#second #swap")?.click();
           document.querySelector("#speed").value = "1";
           document.activeElement.blur();
           scrollTo(0, 0);

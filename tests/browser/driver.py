@@ -99,7 +99,7 @@ class Lab:
         )
 
     def notices(self):
-        return self.page.locator("#notices p").all_inner_texts()
+        return self.page.locator("#notices p, .refusal").all_inner_texts()
 
     def verdict(self):
         return self.page.get_attribute("#verdict", "data-kind")

@@ -119,3 +119,11 @@ def test_new_contours_leave_no_trace_of_the_old_in_the_margin(lab):
         }"""
     )
     assert inked == 0
+
+
+def test_the_verdict_says_which_of_several_runs_it_is_about(lab):
+    status = lab.page.get_by_role("status")
+    lab.go("lr=0.05&keep=lr:0.01")
+    assert status.inner_text().startswith("η = 0.05: Diverges.")
+    lab.go("lr=0.05")
+    assert status.inner_text().startswith("Diverges.")

@@ -1,7 +1,7 @@
 from numpy.testing import assert_allclose
 from playwright.sync_api import expect
 
-from descentlab.app.page.lessons import lessons
+from descentlab.app.experiment.lesson_links import lessons
 
 from . import by_hand
 
@@ -48,3 +48,20 @@ def test_a_steps_link_opens_that_step_with_only_its_controls(new_lab):
     expect(lab.page.locator("#lesson h2")).to_have_text(step.title)
     expect(lab.page.locator("#controls").get_by_role("slider")).to_have_count(len(step.controls))
     assert_allclose(lab.points("main", "path"), by_hand.descent(lr=float(step.query["lr"])))
+
+
+def test_another_data_set_drops_the_steps_start(lab):
+    def query():  # With its blanks.
+        return lab.settle().page.evaluate("descentlab.query")
+
+    step = {"lesson": "perceptron", "page": "5"}
+    data_set = lab.go("lesson=perceptron&page=5").press("Reveal").page.get_by_label("Data set")
+    data_set.select_option("and")
+    assert query() == step | {"data": "and", "start": "", "steps": ""}
+    assert_veiled(lab, False)
+    assert lab.verdict() == "converged"
+    lab.press("Reset")
+    assert query() == step
+    data_set.select_option("and")
+    lab.settle().press("Leave")
+    assert query() == {"lab": "perceptron", "data": "and"}

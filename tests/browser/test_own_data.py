@@ -36,9 +36,11 @@ def test_pasted_cells_are_read_and_columns_can_be_chosen(lab):
     lab.go().open_upload().page.fill("dialog textarea", cells)
     lab.button("Use these cells").click()
     expect(lab.page.locator("dialog")).to_contain_text("3 rows used")
-    assert_allclose(lab.press("Close").line(), np.polyfit([1.5, 2.5, 4], [2, 7, 8], 1), rtol=1e-6)
-    lab.page.get_by_label("Feature x").select_option("age")
+    assert_allclose(lab.line(), np.polyfit([1.5, 2.5, 4], [2, 7, 8], 1), rtol=1e-6)
+    lab.page.locator("dialog").get_by_label("Feature x").select_option("age")
     assert_allclose(lab.settle().line(), np.polyfit([30, 50, 45], [2, 7, 8], 1), rtol=1e-6)
+    lab.press("Close").unfold("Data set")
+    expect(lab.page.locator("#controls").get_by_label("Feature x")).to_have_value("age")
 
 
 def test_hostile_names_and_labels_stay_text(lab):

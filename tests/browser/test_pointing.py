@@ -134,15 +134,18 @@ def test_the_3d_view_turns_by_mouse_and_by_keys(lab):
     assert lab.step() == step
 
 
-def test_on_a_phone_the_main_plot_stays_in_view_while_a_slider_is_dragged(phone):
+@pytest.mark.parametrize("slot", ["main", "second"])
+def test_on_a_phone_the_chosen_plot_stays_in_view_while_a_slider_is_dragged(phone, slot):
     slider = phone.go().slider("Noise")
+    if slot == "second":
+        phone.press("Swap plots")
     slider.evaluate("(slider) => slider.scrollIntoView({ block: 'end' })")
     with phone.finger(phone.thumb(slider)) as move:
         move(phone.along(slider, 0.6))
         noise = float(phone.link()["noise"])
         assert noise > 1
         assert_allclose(phone.points("main", "path"), by_hand.descent(noise=noise))
-        plot = phone.page.locator("#main .area").bounding_box()
+        plot = phone.page.locator(f"#{slot} .area").bounding_box()
         assert plot["y"] >= 0
         assert plot["y"] + plot["height"] <= slider.bounding_box()["y"]
 

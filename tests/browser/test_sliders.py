@@ -42,8 +42,8 @@ def assert_perceptron_drawn(lab, link):
         ("", "Points", "n", (0.2, 0.5)),
         ("lab=perceptron", "Learning rate", "lr", (0.3, 0.8)),
         ("lab=perceptron", "Batch size", "batch", (0.2, 1)),
-        ("lab=perceptron", "Initial w1", "start", (0.1, 0.3)),
-        ("lab=perceptron", "Initial w2", "start", (0.1, 0.3)),
+        ("lab=perceptron", "Initial w₁", "start", (0.1, 0.3)),
+        ("lab=perceptron", "Initial w₂", "start", (0.1, 0.3)),
         ("lab=perceptron", "Noise", "noise", (0.5, 0.7)),
         ("lab=perceptron", "Points", "n", (0.3, 0.7)),
     ],
@@ -70,9 +70,9 @@ def test_the_plots_follow_a_slider_while_it_is_held_and_by_keys(lab, query, name
 def test_the_perceptron_starts_from_a_point_until_a_weight_is_moved(lab):
     start = by_hand.perceptron()[0]
     lab.go("lab=perceptron")
-    shown = [float(lab.box(f"Initial w{i}").input_value()) for i in (1, 2)]
+    shown = [float(lab.box(f"Initial w{i}").input_value()) for i in "₁₂"]
     assert_allclose(shown, start[:2], rtol=1e-3)
-    link = lab.type("Initial w1", "-2").link()
+    link = lab.type("Initial w₁", "-2").link()
     assert_allclose(by_hand.arguments(link)["start"], [-2, *start[1:]])
 
 
@@ -107,7 +107,7 @@ def test_a_refused_formula_stays_in_its_box_and_loses_nothing(lab):
     formula.fill("x^2 + (")
     formula.press("Enter")
     assert lab.link() == {"lab": "slope", "lr": "0.05", "start": "1"}
-    assert lab.notices()
+    expect(lab.page.locator("label:has(:focus) + [role=alert]")).to_contain_text("surface")
     expect(formula).to_have_value("x^2 + (")
     assert_allclose(lab.points("main", "now"), before)
     formula.fill("x^2 + 2*x")
