@@ -92,7 +92,7 @@ def words(template: str, **values: Any) -> Words:
 
 @dataclass(frozen=True, eq=False)
 class Label:
-    """Text beside a point, or beside any one of several. An earlier label gets the better spot."""
+    """Text beside a point, or one of several, best first. An earlier label gets the better spot."""
 
     text: str | Words
     x: float | PerFrame | Floats

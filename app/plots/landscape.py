@@ -53,7 +53,7 @@ def standings(shown: Shown, outlook: Outlook) -> str:
     if not arrived:
         return "No run gets to the lowest point"
     podium = ", ".join(f"{label} ({step:,})" for step, label in arrived[:3])
-    return f"Steps to the lowest: {podium}"
+    return f"Steps to arrive: {podium}"
 
 
 def relief_plot(shown: Shown) -> Drawing:

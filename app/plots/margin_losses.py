@@ -30,7 +30,8 @@ def losses_plot(shown: Shown) -> Drawing:
     weights, index = shown.distinct
     design, labels = problem.objective.rows(evenly_spaced(problem.n, 60))
     margins = np.clip(labels * (weights @ design.T), -10, 10)
-    spots = {name: 14 - 4 * place for place, name in enumerate(sorted(curves, reverse=True))}
+    # The losses crowd on the left, so one that never reaches zero is named on the right.
+    spots = {name: margin.searchsorted(1.4 if curves[name][-1] else -1.6) for name in curves}
     colours = {name: colour for name, (colour, _) in others.items()} | {chosen: ORANGE}
     return Drawing(
         losses_figure,

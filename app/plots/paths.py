@@ -125,11 +125,11 @@ def draw_path(
     draw_exit(drawing, shown, project, places)
 
 
-def furthest_from(path: Floats, points: Floats, frame: Frame) -> tuple[float, float]:
-    """The point at which a label cannot be mistaken for the live run's."""
+def furthest_from(path: Floats, points: Floats, frame: Frame) -> tuple[Floats, Floats]:
+    """The points at which a label is least likely to be mistaken for the live run's."""
     apart = np.abs(frame.units(points[:80, None]) - frame.units(path[None, :80])).sum(axis=-1)
-    x, y = points[np.nan_to_num(apart, nan=9).min(axis=1).argmax()]
-    return float(x), float(y)
+    x, y = points[(-np.nan_to_num(apart, nan=9).min(axis=1)).argsort()[:5]].T
+    return x, y
 
 
 def draw_exit(

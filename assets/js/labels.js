@@ -21,8 +21,8 @@ export function placeLabels(labels, position, { toPixels, width, height, inkUnde
     const size = (xs.length > 1 ? 5 : 8) * look.scale; // A line needs less room than a dot.
     return Array.from(xs, (_, i) => {
       const at = [xs[i], ys[i]], [x, y] = toPixels(...at);
-      const crowding = xs.length > 1 ? 3 * inkUnder({ x, y, w: 3 * size, h: 3 * size }) : 0;
-      return { at, x, y, w: size, h: size, crowding };
+      const crowding = xs.length > 1 ? inkUnder({ x, y, w: 3 * size, h: 3 * size }) : 0;
+      return { at, x, y, w: size, h: size, cost: 2 * crowding + 10 * i };
     }).filter(({ x, y }) => x > -2 && x < width + 2 && y > -2 && y < height + 2);
   };
   const anchored = labels.map((label) => [label, anchorsOf(label)]);
@@ -53,7 +53,7 @@ function spotsBeside(anchors, w, h) {
   const rings = anchors.length > 1 ? [1, 2] : [1, 2, 3.2];
   return rings.flatMap((ring) => anchors.flatMap((anchor) => SIDES.map(([across, down]) => {
     const gap = ring * anchor.w * (across && down ? 0.7 : 1) + 2;
-    const cost = 14 * (ring - 1) + anchor.crowding;
+    const cost = 14 * (ring - 1) + anchor.cost;
     return { anchor, w, h, cost, x: anchor.x + across * (w + gap), y: anchor.y + down * (h + gap) };
   })));
 }

@@ -4,8 +4,6 @@ from playwright.sync_api import expect
 
 from descentlab.app.labs import LABS
 
-OVERFLOW = "document.documentElement.scrollWidth - document.documentElement.clientWidth"
-
 
 def assert_accessible(lab):
     found = Axe().run(lab.page).response["violations"]
@@ -43,11 +41,3 @@ def test_axe_finds_nothing_serious_in_the_dialogs(lab, theme):
         expect(lab.button(name)).to_be_focused()
     lab.open_upload().upload("u,v\n0,1\n1,3\n2,NA\n3,5\n")
     assert_accessible(lab)
-
-
-@pytest.mark.parametrize("size", [(390, 844), (768, 1024), (1366, 768), (1920, 1080)], ids=str)
-def test_nothing_scrolls_sideways(new_lab, size):
-    lab = new_lab(width=size[0], height=size[1])
-    for query in (*(f"lab={name}" for name in LABS), "lesson=learning-rate&page=2", "present=on"):
-        lab.go(query).wait_for_paint("main")
-        assert lab.page.evaluate(OVERFLOW) == 0, query

@@ -1,0 +1,43 @@
+"""Every lab, at every size, as it opens, as it fails, and when its link is refused."""
+
+import pytest
+
+from descentlab.app.labs import LABS
+
+TROUBLE = {
+    "slope": "lr=1.1",
+    "regression": "lr=0.05",
+    "perceptron": "loss=logistic&lr=1000",
+    "landscape": "lr=0.6",
+    "stopping": "lr=5",
+    "digits": "steps=5",
+    "cost": "rows=1000000000&features=10",
+}
+PLACES = """() => ["verdict", "main", "second", "curve"].map((id) => {
+  const { x, y, width, height } = document.getElementById(id).getBoundingClientRect();
+  return [x, y + scrollY, width, height].map(Math.round);
+})"""
+CLIPPED = """() => [...document.querySelectorAll("html, #verdict p, #fix, #workings, .exact, .bar")]
+  .filter((e) => e.clientHeight && (e.scrollWidth > e.clientWidth + 1
+    || (e.matches("#verdict p, #workings") && e.scrollHeight > e.clientHeight + 1)))
+  .map((e) => e.value || e.innerText.slice(0, 60))"""
+
+
+@pytest.mark.parametrize("size", [(390, 844), (768, 1024), (1366, 768), (1920, 1080)], ids=str)
+def test_nothing_is_clipped_scrolls_sideways_or_jumps(new_lab, size):
+    lab = new_lab(width=size[0], height=size[1])
+
+    def places(query):
+        lab.go(query).wait_for_paint("main")
+        if lab.verdict() == "diverging":
+            lab.page.wait_for_selector("#fix:enabled")
+        assert lab.page.evaluate(CLIPPED) == [], query
+        return lab.page.evaluate(PLACES)
+
+    for name in LABS:
+        opening = places(f"lab={name}")
+        assert places(f"lab={name}&steps=many") == opening
+        assert lab.notices()
+        assert places(f"lab={name}&{TROUBLE[name]}") == opening
+    places("lesson=learning-rate&page=2")
+    places("present=on")
