@@ -6,7 +6,7 @@ from descentlab.app.experiment.errors import BadInput
 from descentlab.app.experiment.links import Query
 from descentlab.app.experiment.run import Result
 from descentlab.app.experiment.values import Runs, written
-from descentlab.app.experiment.words import listed, quoted, sig
+from descentlab.app.experiment.words import count, listed, quoted, sig
 from descentlab.app.experiment.work import LIMIT
 from descentlab.core.optimisers import OPTIMISERS
 
@@ -66,8 +66,16 @@ def keeping(live: Result) -> str:
 
 def telling_labels(runs: list[Result]) -> list[str]:
     traits = [describe(run) for run in runs]
-    telling = [key for key in traits[0] if len({trait[key] for trait in traits}) > 1] or ["lr"]
-    return [", ".join(trait[key] for key in telling[:2]) for trait in traits]
+    telling = [key for key in traits[0] if variety(traits, [key]) > 1] or ["lr"]
+    named = [key for key in telling[:2] if key != "steps"]
+    for key in telling:  # Another is named only if two runs would otherwise read alike.
+        if variety(traits, [*named, key]) > variety(traits, named):
+            named.append(key)
+    return [", ".join(trait[key] for key in named) for trait in traits]
+
+
+def variety(traits: list[dict[str, str]], keys: list[str]) -> int:
+    return len({tuple(trait[key] for key in keys) for trait in traits})
 
 
 def describe(run: Result) -> dict[str, str]:
@@ -82,4 +90,5 @@ def describe(run: Result) -> dict[str, str]:
         "order": settings.order,
         "halflife": f"half-life {sig(settings.halflife)}",
         "start": f"from ({start})",
+        "steps": count(settings.steps, "step"),
     }

@@ -188,10 +188,11 @@ class SurfaceProblem(Remembering):
         if np.isnan(heights).all():
             return start
         best = points.reshape(-1, len(self.names))[np.nanargmin(heights)]
+        return self.remember(("lowest", window), lambda: self.slide_within(window, best))
+
+    def slide_within(self, window: Window, w: Floats) -> Floats:
         low, high = np.reshape(window, (2, 2)).T[:, : len(self.names)]
-        return self.remember(
-            ("lowest", window), lambda: slide_down(self.objective, best, low, high)
-        )
+        return slide_down(self.objective, w, low, high)
 
     @cached_property
     @np.errstate(all="ignore")

@@ -1,5 +1,6 @@
 """The kinds of value that a setting takes. Each reads text, or raises ValueError."""
 
+import csv
 import math
 import re
 from collections.abc import Collection, Mapping
@@ -129,7 +130,10 @@ class Pair:
     accepts = "two different labels with a comma between"
 
     def read(self, text: str) -> tuple[str, str]:
-        labels = [label.strip() for label in text.split(",")]
+        cells = text.split(",")
+        if len(cells) > 2:  # A label that has a comma of its own is in quotes, as in a CSV file.
+            cells = next(csv.reader([" ".join(text.splitlines())], skipinitialspace=True))
+        labels = [label.strip() for label in cells]
         if len(labels) != 2 or labels[0] == labels[1] or not all(labels):
             raise ValueError
         return labels[0], labels[1]

@@ -37,7 +37,7 @@ def html(result: Result, slider: str = "lr") -> str:
     for value, text in texts.items():
         changes = {} if value == control["value"] else moved_to(control, text)
         try:
-            scenes[value] = scene(Shown(shown.query | changes, result.bench, "start"))
+            scenes[value] = scene(Shown(shown.query | changes, result.bench))
         except BadInput:  # One end of a slider may be too much work. The rest still serve.
             if not changes:
                 raise

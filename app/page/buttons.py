@@ -21,9 +21,11 @@ def button(label: str, changes: Mapping[str, str | None]) -> Buttons:
 
 
 def reset(shown: Shown) -> Buttons:
-    has_own_data = shown.settings.points or shown.settings.data == "file"
+    settings = shown.settings
+    has_own_data = settings.data == "file" or (settings.points and not settings.lesson)
     stays = PLACE + OWN_DATA if has_own_data else PLACE
-    return button("Reset", {key: None for key in SETTINGS if key not in stays})
+    (control,) = button("Reset", {key: None for key in SETTINGS if key not in stays})
+    return [control | {"resets": True}]
 
 
 def forget(shown: Shown) -> Buttons:

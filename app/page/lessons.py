@@ -1,4 +1,4 @@
-"""A lesson's step as a query, and as the strip above the plots."""
+"""A lesson's step as a query, and as the strip that tells it."""
 
 from collections.abc import Iterable, Iterator
 from typing import Any

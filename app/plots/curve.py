@@ -3,8 +3,8 @@
 import numpy as np
 from bokeh.models import BasicTicker, Plot
 
+from descentlab.app.experiment.outlook import Outlook
 from descentlab.app.experiment.problems import SurfaceProblem
-from descentlab.app.experiment.verdicts.outlook import Outlook
 from descentlab.app.experiment.words import sig
 from descentlab.app.plots.drawing import (
     Drawing,

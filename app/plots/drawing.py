@@ -98,6 +98,7 @@ class Label:
     x: float | PerFrame | Floats
     y: float | PerFrame | Floats
     colour: str = INK
+    hint: str = ""  # An invitation to point. A slide or an exported page leaves it out.
 
 
 @dataclass(eq=False)

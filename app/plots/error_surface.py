@@ -55,11 +55,11 @@ def bare_surface(problem: DataProblem, window: Window) -> Drawing:
 def surface_plot(shown: Shown) -> Drawing:
     problem, start = shown.result.data, shown.result.descent.start
     drawing = bare_surface(problem, surface_window(problem, start))
-    draw_path(drawing, shown, lambda w: w, shown.start_label)
+    drawing.tap = {"sets": "start", "at": start.tolist()}
+    draw_path(drawing, shown, lambda w: w)
     if is_generated(problem.settings):
         truth = problem.scaling.from_data_units(np.array([TRUE_SLOPE, TRUE_INTERCEPT]))
         mark(drawing, "truth", "true", truth, BLUE)
-    drawing.tap = {"sets": "start", "at": start.tolist(), "names": problem.names}
     drawing.alt = words(
         "Contours of the error over slope and intercept, with the minimum at ({best}). At step "
         "{t:d} the path is at ({m}, {c}), where the error is {loss}.",

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from descentlab.app.experiment.verdicts.outlook import Outlook
+from descentlab.app.experiment.outlook import Outlook
 from descentlab.app.experiment.words import listed, sig
 from descentlab.app.plots.contours import contour_layers
 from descentlab.app.plots.drawing import Drawing, Trail, words
@@ -35,9 +35,9 @@ def landscape_plot(shown: Shown) -> Drawing:
         ),
         dict(layers),
         note=standings(shown, outlook),
-        tap={"sets": "start", "at": start.tolist(), "names": problem.names},
+        tap={"sets": "start", "at": start.tolist()},
     )
-    draw_path(drawing, shown, lambda w: w, shown.start_label)
+    draw_path(drawing, shown, lambda w: w)
     mark_lowest(drawing, outlook.bottoms())
     return drawing
 
@@ -48,7 +48,7 @@ def standings(shown: Shown, outlook: Outlook) -> str:
     if not others or not len(outlook.bottoms()):
         return ""
     runs = [(own_label, shown.result), *((other.label, other.result) for other in others)]
-    times = [(outlook.arrival(run.trace.losses), label) for label, run in runs]
+    times = [(outlook.arrival(run.trace), label) for label, run in runs]
     arrived = sorted((step, label) for step, label in times if step is not None)
     if not arrived:
         return "No run gets to the lowest point"

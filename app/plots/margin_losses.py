@@ -4,7 +4,8 @@ import numpy as np
 from bokeh.models import Plot
 
 from descentlab.app.experiment.setups import CLASSIFYING
-from descentlab.app.plots.drawing import Drawing, Label, PerFrame
+from descentlab.app.experiment.words import listed
+from descentlab.app.plots.drawing import Drawing, Label, PerFrame, label_along
 from descentlab.app.plots.figures import INK, MUTED, ORANGE, PAPER, Figure
 from descentlab.app.plots.runs import LOOKS
 from descentlab.app.plots.shown import Shown, evenly_spaced
@@ -30,15 +31,18 @@ def losses_plot(shown: Shown) -> Drawing:
     weights, index = shown.distinct
     design, labels = problem.objective.rows(evenly_spaced(problem.n, 60))
     margins = np.clip(labels * (weights @ design.T), -10, 10)
-    # The losses crowd on the left, so one that never reaches zero is named on the right.
-    spots = {name: margin.searchsorted(1.4 if curves[name][-1] else -1.6) for name in curves}
+    # The losses that reach zero merge there, so they are named higher up.
+    named = {
+        name: np.column_stack([margin, curve])[curve > (0 if curve[-1] else 1.5)]
+        for name, curve in curves.items()
+    }
     colours = {name: colour for name, (colour, _) in others.items()} | {chosen: ORANGE}
     return Drawing(
         losses_figure,
         WINDOW,
         ("margin  y(w·x + b)", "loss of one row"),
-        f"Loss against margin. The 0-1 loss is flat, so it has no slope to follow. The perceptron, "
-        f"hinge and logistic losses rise as a row goes further wrong. This run uses {chosen}.",
+        f"Loss against margin. The 0-1 loss is flat, so it has no slope to follow. The "
+        f"{listed(curves, 'and')} losses rise as a row goes further wrong. This run uses {chosen}.",
         {
             "zero-one": {"x": [-3, 0, 0, 3], "y": [1, 1, 0, 0]},
             "others": {
@@ -54,10 +58,7 @@ def losses_plot(shown: Shown) -> Drawing:
             },
         },
         [
-            *(
-                Label(name, margin[at], curves[name][at], colours[name])
-                for name, at in spots.items()
-            ),
+            *(label_along(name, line, WINDOW, colours[name]) for name, line in named.items()),
             Label("0-1", -2.6, 1, MUTED),
         ],
         note="Dots are rows",

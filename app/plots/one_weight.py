@@ -3,7 +3,7 @@
 import numpy as np
 from bokeh.models import Plot
 
-from descentlab.app.experiment.verdicts.outlook import Outlook
+from descentlab.app.experiment.outlook import Outlook
 from descentlab.app.plots.drawing import Drawing, Words, label_at, moving, padded, spans, words
 from descentlab.app.plots.figures import BLUE, INK, MUTED, ORANGE, PAPER, Figure
 from descentlab.app.plots.paths import Frame, add_path, draw_path, mark_lowest
@@ -71,7 +71,7 @@ def hill_plot(shown: Shown) -> Drawing:
         },
         tap={"sets": "start", "at": start.tolist(), "handle": here[0].tolist()},
     )
-    draw_path(drawing, shown, on_curve, shown.start_label)
+    draw_path(drawing, shown, on_curve)
     along = np.column_stack([np.ones(len(slopes)), slopes])
     along *= 0.35 / np.linalg.norm(along / frame.half, axis=1, keepdims=True)
     here = np.where(frame.holds(here)[:, None], here, np.nan)  # A copy: the words need them all.
@@ -94,10 +94,12 @@ def slope_plot(shown: Shown) -> Drawing:
     here = frame.within_reach(np.column_stack([shown.weights[:, 0], slopes]))
     now = moving(here, glides=True)
     ways = ["slope {g} < 0: go right", "slope ≈ 0: stay", "slope {g} > 0: go left"]
-    matters = np.abs(slopes) > 1e-5 * frame.half[1]
-    way = Words(ways, {"g": slopes}, choice=np.where(matters, np.sign(slopes), 0) + 1)
+    ways.append("slope is not defined")
+    is_level = np.abs(slopes) <= 1e-4 * min(1, abs(slopes[0]))
+    choice = np.select([~np.isfinite(slopes), is_level, slopes < 0], [3, 1, 0], 2)
+    way = Words(ways, {"g": slopes}, choice)
     # The words stay in view when the dot does not.
-    spot = moving(np.clip(here, *np.reshape(window, (2, 2)).T), glides=True)
+    spot = moving(np.clip(np.nan_to_num(here), *np.reshape(window, (2, 2)).T), glides=True)
     return Drawing(
         slope_figure,
         window,

@@ -114,7 +114,7 @@ def draw_path(
         "next": spans(path, ahead),
     }
     drawing.labels += [
-        Label(start_label, path[0, 0], path[0, 1], ORANGE),
+        Label(start_label, path[0, 0], path[0, 1], ORANGE, "drag me" if drawing.tap else ""),
         label_at(words("step {t:d}", t=shown.steps), now, ORANGE),
     ]
     for other, points in zip(others, other_paths, strict=True):

@@ -35,7 +35,6 @@ def thinned(steps: int, most: int = MOST_FRAMES) -> Ints:
 class Shown:
     query: Query
     bench: Bench
-    start_label: str = "start (drag me)"  # An exported page cannot keep that promise.
 
     @cached_property
     def settings(self) -> Settings:

@@ -71,7 +71,7 @@ def sweep_plot(shown: Shown) -> Drawing:
         sweep_figure,
         (rates[0], rates[-1], low, high),
         (
-            "learning rate η (pick one here)",
+            "learning rate η",
             f"E − E min after {result.settings.steps:,} steps",
         ),
         f"The final error for each learning rate. The best are from {sig(right[0], 2)} to "
@@ -82,6 +82,6 @@ def sweep_plot(shown: Shown) -> Drawing:
             "errors": {"x": rates, "y": clipped(gaps)},
             "now": {"x": [lr], "y": now},
         },
-        [*labels, Label(f"η = {sig(lr)}", lr, now[0], ORANGE)],
+        [*labels, Label(f"η = {sig(lr)}", lr, now[0], ORANGE, "pick another")],
         tap={"sets": "lr"},
     )

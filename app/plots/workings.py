@@ -30,7 +30,7 @@ def this_step(shown: Shown) -> Workings:
     t = shown.worked_steps
     titles = ["This step: {t:d} → {next:d}", "The last step: {t:d} → {next:d}"]
     before, after = shown.trace.path[-2:]
-    if 0 < np.abs(after - before).max() < 5e-5 * np.abs(after).max():  # Four digits are shown.
+    if (after != before).any() and np.allclose(before, after, 5e-5, 0):  # Four digits are shown.
         titles[1] += ", too small to see"
     title = Words(titles, {"t": t, "next": t + 1}, choice=shown.steps > t)
     lines = perceptron_rule(shown) if shown.is_classic_perceptron else gradient_step(shown)

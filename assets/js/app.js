@@ -28,7 +28,7 @@ export class App {
 
   constructor(channel, live) {
     Object.assign(this, { channel, live, query: {} });
-    this.slots = ["main", "second", "curve"].map((name) => new Slot(byId(name), name));
+    this.slots = ["main", "second", "curve"].map((name) => new Slot(byId(name), name, live));
     this.slots.forEach((slot) => new Pointer(slot, this));
     this.controls = new Controls(this, byId("controls"));
     this.verdict = new Verdict(this);

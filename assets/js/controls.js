@@ -39,7 +39,10 @@ const WIDGETS = {
       send(input.value.trim());
     };
     let shown;
-    return { element, update({ label, text, wide }) {
+    return { element, holdsDraft: () => typed, dropDraft() {
+      typed = false;
+      input.value = shown;
+    }, update({ label, text, wide }) {
       setText(name, label);
       element.classList.toggle("wide", Boolean(wide));
       if (text !== shown || !typed) input.value = text;
@@ -74,12 +77,15 @@ export class Controls {
   #widgets = new Map();
   #groups = new Map();
   #refusal = el("p", { className: "refusal", role: "alert" });
+  #refused = null; // The widget that it is about.
 
   constructor(app, host, onAnswer = () => {}) {
     Object.assign(this, { app, host, onAnswer });
   }
 
-  async #use({ control, element }, text) {
+  async #use(widget, text) {
+    const { control, element } = widget;
+    if (control.resets) this.#widgets.forEach((other) => other.dropDraft?.());
     if (control.opens) return this.app.open(control.opens);
     if (control.changes) return this.app.apply(control.changes);
     const answer = this.#send(control, text, { quietly: true }), { version } = this.app;
@@ -88,8 +94,11 @@ export class Controls {
     this.onAnswer();
     if (!notices.length) return;
     if (!element.isConnected) return showNotices(notices);
+    // The message moves what is below it, so a click that is under way must land first.
+    for (let i = 0; i < 30 && document.body.matches(":active"); i++) await new Promise(requestAnimationFrame);
     // Under the field, where the eye is. On a phone the foot of the screen is behind the keyboard.
     this.#refusal.textContent = notices.join(" ");
+    this.#refused = widget;
     element.after(this.#refusal);
     this.#refusal.scrollIntoView({ block: "nearest" });
   }
@@ -101,7 +110,9 @@ export class Controls {
     // Choosing the other class's label swaps the two.
     if (control.key === "classes" && parts[0] === parts[1]) parts[1 - control.part] = control.parts[control.part];
     control.parts = parts;
-    return this.app.set(control.key, parts.join(","), options);
+    const quoted = (part) => `"${part.replaceAll('"', '""')}"`;
+    const hasComma = control.key === "classes" && parts.some((part) => part.includes(","));
+    return this.app.set(control.key, (hasComma ? parts.map(quoted) : parts).join(","), options);
   }
 
   #widget(control, settled) {
@@ -114,7 +125,8 @@ export class Controls {
     const isNew = !widget.element.isConnected;
     widget.control = control;
     widget.update(control, settled || isNew);
-    return widget.element;
+    // A refusal stays for as long as the refused text does.
+    return widget === this.#refused && widget.holdsDraft?.() ? [widget.element, this.#refusal] : [widget.element];
   }
 
   #group({ title, summary }) {
@@ -133,7 +145,7 @@ export class Controls {
     const elements = groups.filter((group) => group.controls.length).map((group) => {
       const { element, body, state } = this.#group(group);
       setText(state, group.summary ?? "");
-      arrange(body, group.controls.map((control) => this.#widget(control, settled)));
+      arrange(body, group.controls.flatMap((control) => this.#widget(control, settled)));
       return element;
     });
     arrange(this.host, elements);

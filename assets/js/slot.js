@@ -15,8 +15,8 @@ export class Slot {
   #building = Promise.resolve();
   #position = 0;
 
-  constructor(element, name) {
-    this.name = name;
+  constructor(element, name, live) {
+    Object.assign(this, { name, live });
     this.note = el("span", { className: "note" });
     this.bar = el("div", { className: "bar" }, ...element.children, this.note);
     this.alt = el("div", { className: "alt", role: "img" });
@@ -76,7 +76,8 @@ export class Slot {
     this.#position = position;
     if (!this.figure) return;
     const frame = Math.floor(position);
-    this.figure.draw(this.layers, this.drawing.labels, position);
+    const inviting = (label) => (this.live && label.hint ? { ...label, text: `${label.text} (${label.hint})` } : label);
+    this.figure.draw(this.layers, this.drawing.labels.map(inviting), position);
     setText(this.note, spoken(this.drawing.note, frame));
     this.alt.ariaLabel = spoken(this.drawing.alt, frame);
     this.onDraw();
@@ -90,8 +91,7 @@ export class Slot {
     const size = this.name === "curve" ? { width: 1680, height: 760 } : { width: 1250, height: 1000 };
     const figure = await (item ? Figure : Relief).create(item, host, new Look(false, 2.5), size);
     figure.frameAt(this.drawing);
-    const still = (label) => ({ ...label, text: label.text.replace?.(" (drag me)", "") ?? label.text });
-    figure.draw(this.layers, this.drawing.labels.map(still), this.#position);
+    figure.draw(this.layers, this.drawing.labels, this.#position);
     const drawn = await figure.canvas();
     const band = this.note.textContent ? drawn.height / 18 : 0;
     const sheet = el("canvas", { width: drawn.width, height: drawn.height + band });

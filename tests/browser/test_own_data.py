@@ -43,6 +43,15 @@ def test_pasted_cells_are_read_and_columns_can_be_chosen(lab):
     expect(lab.page.locator("#controls").get_by_label("Feature x")).to_have_value("age")
 
 
+def test_labels_may_come_first_and_hold_commas(lab):
+    rows = 'kind,a,b\n"no, never",0,0.5\n"no, never",0,1\nmaybe,2,2\nyes,3,1.5\nyes,4,3\n'
+    assert lab.go("lab=perceptron").open_upload().upload(rows) == ""
+    lab.page.locator("dialog").get_by_label("Class −1").select_option("yes")
+    assert lab.settle().notices() == []
+    assert_allclose(lab.points("main", "negative"), [[3, 1.5], [4, 3]])
+    assert_allclose(lab.points("main", "positive"), [[0, 0.5], [0, 1]])
+
+
 def test_hostile_names_and_labels_stay_text(lab):
     names = ["<img src=x onerror=hacked=1>", "$$x^2$$ {t:d}", "</script><b>"]
     rows = "0,0,<i>no\n0,1,<i>no\n2,2,{yes}\n3,1,{yes}\n"

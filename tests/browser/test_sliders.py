@@ -110,9 +110,19 @@ def test_a_refused_formula_stays_in_its_box_and_loses_nothing(lab):
     expect(lab.page.locator("label:has(:focus) + [role=alert]")).to_contain_text("surface")
     expect(formula).to_have_value("x^2 + (")
     assert_allclose(lab.points("main", "now"), before)
+    assert "surface" in lab.type("Initial x", "2").notices()[0]  # It stays while the text does.
+    assert lab.press("Reset").notices() == []
+    expect(formula).to_have_value("(x - 1)^2 + 1")
     formula.fill("x^2 + 2*x")
     formula.press("Enter")
     assert_allclose(lab.settle().points("main", "now"), [[-1, -1]], atol=1e-6)
+
+
+def test_a_refusal_does_not_swallow_the_click_that_caused_it(lab):
+    lab.go().box("Learning rate").fill("abc")
+    lab.page.get_by_text("Optimiser", exact=True).first.click(delay=200)
+    expect(lab.page.locator(".refusal")).to_be_visible()
+    expect(lab.page.get_by_label("Schedule")).to_be_visible()
 
 
 def test_new_data_takes_the_next_seed_and_reset_undoes_it(lab):

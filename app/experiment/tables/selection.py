@@ -44,10 +44,7 @@ def select_classes(
 ) -> Selection:
     """By default, the first two columns of numbers, and the first two labels of the last column."""
     chosen = {"x": _find(table, x, "x"), "x2": _find(table, x2, "x2"), "y": _find(table, y, "y")}
-    others = [c for c in table.columns if c not in chosen.values() and c.text.strip()]
-    label_column = chosen["y"] or next(
-        (column for column in reversed(others) if not column.is_index), table.columns[-1]
-    )
+    label_column = chosen["y"] or _default_label_column(table, chosen)
     columns = _with_defaults(table, chosen | {"y": label_column})
     values = [_numbers(columns[key], key) for key in ("x", "x2")]
     keys, labels = _labels(table, label_column)
@@ -70,6 +67,24 @@ def select_classes(
                 f'No row of the class "{shorten(labels[key])}" has both of its numbers.', "classes"
             )
     return selection
+
+
+def _default_label_column(table: Table, chosen: dict[str, Column | None]) -> Column:
+    """The last, unless that plainly holds measurements and an earlier one holds a few labels."""
+    filled = [c for c in table.columns if c.text.strip() and not c.is_index]
+    free = [column for column in filled if column not in chosen.values()]
+    if not free:
+        return table.columns[-1]
+    *earlier, last = free
+
+    def kinds(column: Column) -> int:
+        return len({_label(cell) for cell in set(column.cells()) if not is_missing(cell)})
+
+    is_needed = sum(column.is_numeric for column in filled) < 3
+    if not (last.is_numeric and kinds(last) > (2 if is_needed else MOST_LABELS)):
+        return last
+    few = [column for column in earlier if 2 <= kinds(column) <= min(10, table.row_count - 1)]
+    return min(few, key=lambda column: (column.is_numeric, kinds(column)), default=last)
 
 
 def _fold(name: str) -> str:

@@ -59,6 +59,8 @@ def finish_separating(result: Result) -> Iterator[Query]:
         first |= {"optimiser": "gd"}
     if not 0.01 <= settings.lr <= 100:
         first |= {"lr": "0.1"}
+    if result.trace.stopped_by == "overflow":
+        yield from (first | {"lr": rounded_down(settings.lr / cut)} for cut in (10, 100))
     afresh = first | TIDY | {"optimiser": "gd", "start": "zero", "lr": "0.1", "order": "shuffle"}
     for change in (first, afresh):
         for steps in (settings.steps, 10_000):

@@ -4,8 +4,9 @@ from dataclasses import replace
 
 import numpy as np
 
+from descentlab.app.experiment.outlook import Outlook
 from descentlab.app.experiment.run import Result
-from descentlab.app.experiment.verdicts.outlook import Outlook, escapes, other_rates
+from descentlab.app.experiment.verdicts.escapes import escapes, other_rates
 from descentlab.app.experiment.verdicts.verdict import (
     Verdict,
     cut_short,

@@ -12,6 +12,7 @@ from descentlab.app.experiment.run import Bench
 from descentlab.app.labs import LABS
 from descentlab.app.page.scene import scene
 from descentlab.app.plots.fit import fit_plot
+from descentlab.app.plots.one_weight import slope_plot
 from descentlab.app.plots.projection import projection_plot
 from descentlab.app.plots.shown import Shown
 from descentlab.app.plots.workings import this_step
@@ -56,8 +57,57 @@ def test_the_race_is_ranked_by_when_each_run_arrives_for_good():
     note = main_plot("lab=landscape&surface=bowl&race=&lr=0.25&keep=lr:0.5;lr:2").note
     (first, one), (second, later) = re.findall(r"(η = [\d.]+) \((\d+)\)", note)
     assert (first, one, second) == ("η = 0.5", "1", "η = 0.25")
-    assert 1e-4 < 16.4 / 4 ** int(later) < 1e-3
-    assert "No run" in main_plot("lab=landscape&steps=2").note
+    assert 3.4 / 2 ** int(later) < 7.5 / 400 < 3.4 / 2 ** (int(later) - 1)  # The view is 7.5 wide.
+
+
+@pytest.mark.parametrize(
+    "link",
+    [
+        "steps=2",
+        "surface=rosenbrock&optimiser=adam&lr=0.1&steps=400&race=gd",
+        "surface=x^2%2By^2-0.01*x^4&lr=1.5&optimiser=momentum&race=gd",
+    ],
+)
+def test_a_run_that_is_only_low_has_not_arrived(link):
+    assert "No run" in main_plot(f"lab=landscape&{link}").note
+
+
+def test_many_equal_minima_are_all_marked():
+    layer = main_plot("lab=slope&surface=cos(10*x)&steps=1").layers["minimum"]
+    assert_allclose(np.sort(layer["x"]), np.pi / 10 * np.arange(-11, 12, 2), atol=1e-6)
+
+
+@pytest.mark.parametrize(
+    ("link", "frame", "said"),
+    [
+        ("", 0, "go right"),
+        ("", -1, "stay"),
+        ("surface=exp(x^2)&start=1", 0, "go left"),
+        ("surface=1e-9*x^2&start=1", -1, "go left"),
+        ("surface=sqrt(abs(x))&start=0", 0, "not defined"),
+    ],
+)
+def test_the_slope_is_called_level_only_where_it_is(link, frame, said):
+    text = slope_plot(shown(f"lab=slope&{link}")).labels[0].text
+    assert text.templates[text.choice[frame]].endswith(said)
+
+
+def test_a_step_is_too_small_to_see_only_if_it_is_for_every_weight():
+    assert "too small" in this_step(shown("")).title.templates[1]
+    uneven = shown("points=1,1000;2,1000.1;3,1000.2&start=0,1000&steps=3")
+    assert "too small" not in this_step(uneven).title.templates[1]
+
+
+@pytest.mark.parametrize(
+    "link",
+    [
+        "steps=3&keep=steps:100",
+        "optimiser=momentum&keep=lr:0.002;optimiser:momentum/beta:0.5;optimiser:momentum/beta:0.1",
+    ],
+)
+def test_different_runs_have_different_names(link):
+    own, others = shown(link).compared
+    assert len({own, *(other.label for other in others)}) == 1 + len(others)
 
 
 def test_a_step_to_where_the_formula_has_no_value_ends_there():

@@ -119,3 +119,20 @@ def test_importing_the_reader_loads_no_heavy_library():
 def test_too_few_columns_of_numbers_are_explained(text, cause):
     with pytest.raises(BadInput, match=cause):
         select_regression(read_table(text.encode()), None, None)
+
+
+@pytest.mark.parametrize(
+    ("header", "row", "rows", "label"),
+    [
+        ("kind,a,b", "{word},{few},{many}", 8, "kind"),
+        ("y,a,b", "{bit},{few},{many}", 60, "y"),
+        ("a,kind,b,c", "{bit},{word},{few},{many}", 60, "kind"),
+        ("kind,a,b,c", "{word},{many},{many},{few}", 60, "c"),  # It could be a label, so it is.
+    ],
+)
+def test_the_label_is_last_unless_measurements_are(header, row, rows, label):
+    cells = [
+        row.format(word="ab"[i % 2], bit=i % 2, few=i % 3, many=i * i / 8) for i in range(rows)
+    ]
+    table = read_table("\n".join([header, *cells]).encode())
+    assert select_classes(table, None, None, None, None).target_name == label

@@ -1,19 +1,16 @@
-"""What lies around a run on a landscape, and the changes that might get it to the bottom."""
-
-from collections.abc import Iterator
+"""What lies around a run on a landscape: the lowest points, and the lie of the land."""
 
 import numpy as np
 
-from descentlab.app.experiment.links import Query
 from descentlab.app.experiment.run import Result
-from descentlab.app.experiment.words import exact, rounded_down, sig
+from descentlab.app.experiment.words import sig
 from descentlab.core.arrays import Floats
 from descentlab.core.caching import cached_property
 from descentlab.core.landscapes import Ground, dips, ground_at, is_pole, slide_down
-from descentlab.core.optimisers import OPTIMISERS
+from descentlab.core.trace import Trace
 
-ARRIVED = 1e-4  # A height this close to the floor, as a share of the relief, counts as the floor.
-MOST_BOTTOMS = 8
+AT_FLOOR = 1e-4  # A height this close to the floor, as a share of the relief, counts as the floor.
+MOST_BOTTOMS, MOST_MISSES = 60, 8  # They bound the search for equal minima.
 
 
 class Outlook:
@@ -53,34 +50,37 @@ class Outlook:
 
     def bottoms(self) -> Floats:
         """The minima in view that share the lowest height. There may be none."""
+        problem = self.result.surface
 
         def find() -> Floats:
             if not self.has_bottom:
                 return np.empty((0, len(self.start)))
             found = [self.lowest]
-            for dip in dips(*self.result.surface.survey(self.window))[:MOST_BOTTOMS]:
-                w = slide_down(self.landscape, dip, dip - self.size / 50, dip + self.size / 50)
+            for tried, dip in enumerate(dips(*problem.survey(self.window))):
+                if len(found) == MOST_BOTTOMS or tried - len(found) == MOST_MISSES:
+                    break
+                w = problem.slide_within(self.window, dip)
                 is_new = np.abs(np.array(found) - w).max(axis=1).min() > self.size / 25
                 if is_new and self.is_within(1e-9, w):
                     found.append(w)
             return np.array(found)
 
-        return self.result.surface.remember(("bottoms", self.window), find)
-
-    def just_above_floor(self, share: float) -> float:
-        return self.floor + share * self.relief + 1e-12 * abs(self.floor)
+        return problem.remember(("bottoms", self.window), find)
 
     def is_within(self, share: float, w: Floats) -> bool:
-        return bool(self.landscape.value(w) <= self.just_above_floor(share))
+        allowed = share * self.relief + 1e-12 * abs(self.floor)
+        return bool(self.landscape.value(w) <= self.floor + allowed)
 
-    def arrival(self, losses: Floats) -> int | None:
-        """The step from which a run stays at the floor. None if it ends above it."""
-        above = np.flatnonzero(losses > self.just_above_floor(ARRIVED))
-        step = int(above[-1]) + 1 if len(above) else 0
-        return step if step < len(losses) else None
+    def arrival(self, trace: Trace) -> int | None:
+        """The step from which a run stays at a lowest point, to a pixel or so, if it does."""
+        end = trace.path[-1]
+        if trace.stopped_by == "overflow" or not self.is_lowest(end, self.ground(end)):
+            return None
+        away = np.flatnonzero(np.abs(trace.path - end).max(axis=1) > self.size / 400)
+        return int(away[-1]) + 1 if len(away) else 0
 
     def is_lowest(self, w: Floats, ground: Ground) -> bool:
-        if self.has_pole or not self.is_within(ARRIVED, w):
+        if self.has_pole or not self.is_within(AT_FLOOR, w):
             return False
         if ground in (Ground.HOLLOW, Ground.FLAT):
             return self.has_bottom or ground is Ground.HOLLOW or self.relief == 0
@@ -93,7 +93,7 @@ class Outlook:
         bottom = slide_down(self.landscape, w, w - 8 * self.near, w + 8 * self.near)
         if self.has_pole:
             return not is_pole(self.landscape, bottom, self.near)
-        return not self.is_within(ARRIVED, bottom)
+        return not self.is_within(AT_FLOOR, bottom)
 
     def bottom_ahead(self) -> Floats | None:
         """A minimum downhill of the run's end: nearby if there is one, or else far out of view."""
@@ -115,55 +115,3 @@ class Outlook:
     def safe_rate(self) -> float | None:
         curvature = self.steepest_curvature()
         return 1 / curvature if curvature > 1e-100 else None
-
-
-def other_rates(result: Result) -> Iterator[Query]:
-    settings, view = result.settings, Outlook(result)
-    own, safe = exact(settings.lr), view.safe_rate()
-    optimiser = OPTIMISERS[settings.optimiser]
-    steady = {"stop": "steps", "schedule": "cosine" if settings.noise else "constant"}
-    calm = steady | {"schedule": "cosine"}
-    plain = steady | {"optimiser": "gd", "noise": "0", "schedule": "constant"}
-    stride = rounded_down(view.size / 100)
-    changes = [calm | {"lr": own}]  # At a kink only a falling rate settles.
-    if optimiser.uses_hessian:
-        changes = [steady | {"lr": "1"}]
-    elif optimiser.stability is None:
-        changes.append(calm | {"lr": stride})
-    elif safe:
-        changes = [steady | {"lr": rounded_down(safe * s)} for s in (1, 0.1)] + changes
-    if optimiser.uses_beta and settings.beta > 0.5:
-        yield {"beta": "0.5"}
-    if result.trace.steps < 20:  # It has hardly had a chance.
-        changes.insert(0, steady)
-    if safe:
-        rate = {"lr": rounded_down(safe)}
-        changes += [plain | rate, plain | rate | {"optimiser": "momentum", "beta": "0.9"}]
-    changes.append(plain | calm | {"optimiser": "adam", "beta": "0.9", "lr": stride})
-    changes.append(plain | {"optimiser": "newton", "lr": "1"})
-    for change in changes:
-        for length in (1, 200, 2000):
-            yield change | {"steps": str(max(length, settings.steps))}
-    yield from escapes(result)
-
-
-def escapes(result: Result) -> Iterator[Query]:
-    settings, view = result.settings, Outlook(result)
-    if not view.has_bottom:
-        return
-    longer = {"steps": str(max(settings.steps, 500)), "stop": "steps"}
-    gentle = {"optimiser": "gd", "noise": "0", "schedule": "constant"}
-    gentle |= {"lr": rounded_down(view.safe_rate() or 0.1)}
-
-    def from_(point: Floats) -> Query:
-        return {"start": ",".join(exact(round(float(value), 2) + 0.0) for value in point)}
-
-    nudged = from_(view.start + view.size / 100)
-    beside = from_(view.lowest + view.size / 25)
-    changes = [nudged, {"optimiser": "momentum"}, beside, nudged | gentle, beside | gentle]
-    changes.append(beside | gentle | {"optimiser": "adam", "schedule": "cosine", "lr": "0.02"})
-    if OPTIMISERS[settings.optimiser].uses_hessian:
-        changes.insert(0, gentle)
-    for change in changes:
-        yield change
-        yield change | longer
