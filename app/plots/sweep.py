@@ -70,10 +70,7 @@ def sweep_plot(shown: Shown) -> Drawing:
     return Drawing(
         sweep_figure,
         (rates[0], rates[-1], low, high),
-        (
-            "learning rate η",
-            f"E − E min after {result.settings.steps:,} steps",
-        ),
+        ("learning rate η", f"E − E min after {result.settings.steps:,} steps"),
         f"The final error for each learning rate. The best are from {sig(right[0], 2)} to "
         f"{sig(right[-1], 2)}; smaller ones are too slow, and larger ones overshoot.",
         {
