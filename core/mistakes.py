@@ -253,6 +253,10 @@ def labels_0_1(task: Task) -> Iterator[Slip]:
         yield Slip(descent, "y = np.where(positive, 1, 0)", "y = np.where(positive, 1, -1)")
 
 
+def strictly_wrong(f: Floats, y: Floats) -> Floats:
+    return (y * f < 0).astype(np.float64)
+
+
 def strict_margin(task: Task) -> Iterator[Slip]:
     margins = {LOSSES["perceptron"]: 0, LOSSES["hinge"]: 1}
     data = task.data
@@ -263,7 +267,7 @@ def strict_margin(task: Task) -> Iterator[Slip]:
     descent = task.on_data(loss=replace(data.loss, slope=lambda f, y: -y * (y * f < margin)))
     yield Slip(descent, *lines)
     if task.keeps_best and not margin:  # The pocket may count its mistakes with the same test.
-        counter = partial(sum_over_rows, lambda f, y: 1.0 * (y * f < 0), data.design, data.targets)
+        counter = partial(sum_over_rows, strictly_wrong, data.design, data.targets)
         yield Slip(replace(descent, gauges={**descent.gauges, "mistakes": counter}), *lines)
 
 
