@@ -155,7 +155,7 @@ def draw_exit(
         tip, text = frame.crossing(here, frame.within_reach(beyond)), "leaves the frame"
     tails = np.where(np.arange(len(places))[:, None] >= last, here, np.nan)
     drawing.layers["exit"] = spans(tails, np.where(np.isnan(tails), np.nan, tip))
-    x, y = np.linspace(tip, (here + tip) / 2, 4).T
+    x, y = np.linspace(tip, (here + tip) / 2, 5)[1:].T  # Behind the arrow's head.
     drawing.labels.append(Label(text, x, y, ORANGE))
 
 

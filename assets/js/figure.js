@@ -38,7 +38,7 @@ export class Figure {
       if (model.name && model.data) figure.#sources.set(model.name, model);
     }
     for (const { data_source, source = data_source, glyph } of [...view.model.renderers, ...view.model.center]) {
-      if (source?.name && !BACKGROUND.has(source.name)) figure.#marks.push({ source, type: glyph?.type ?? "Segment" });
+      if (source?.name && !BACKGROUND.has(source.name)) figure.#marks.push({ source, type: glyph?.type ?? "Arrow" });
     }
     return figure;
   }

@@ -2,13 +2,17 @@
 
 const CELL = 4; // Pixels.
 
+const segments = ({ x0, y0, x1, y1 }) => Array.from(x0, (_, i) => [[x0[i], x1[i]], [y0[i], y1[i]]]);
 // For each type of glyph, its lines as pairs of columns. A dot is a line of one point.
 const LINES = {
   Line: ({ x, y }) => [[x, y]],
   MultiLine: ({ xs, ys }) => xs.map((x, i) => [x, ys[i]]),
-  Segment: ({ x0, y0, x1, y1 }) => Array.from(x0, (_, i) => [[x0[i], x1[i]], [y0[i], y1[i]]]),
+  Segment: segments,
+  Arrow: segments,
   Scatter: ({ x, y }) => Array.from(x, (_, i) => [[x[i]], [y[i]]]),
 };
+// A hidden dot is a greater loss than a bit of line, and Bokeh paints arrows over the text.
+const INK = { Scatter: 6, Arrow: 6 };
 
 // Gives a function that adds up the ink under a box: a centre, a half width and a half height.
 export function inkOf(layers, { width, height }, toPixels) {
@@ -16,16 +20,18 @@ export function inkOf(layers, { width, height }, toPixels) {
   const cells = new Uint8Array(columns * rows);
   function mark(px, py, ink) {
     const inside = px >= 0 && px < width && py >= 0 && py < height;
-    if (inside) cells[Math.floor(py / CELL) * columns + Math.floor(px / CELL)] ||= ink;
+    const cell = Math.floor(py / CELL) * columns + Math.floor(px / CELL);
+    if (inside && cells[cell] < ink) cells[cell] = ink;
   }
   for (const { source, type } of layers) {
+    const ink = INK[type] ?? 1;
     for (const [x, y] of LINES[type]?.(source.data) ?? []) {
       let qx = NaN, qy = NaN;
       for (let i = 0; i < x.length; i++) {
         const [px, py] = toPixels(x[i], y[i]);
-        mark(px, py, x.length === 1 ? 6 : 1); // A hidden dot is a greater loss than a bit of line.
+        mark(px, py, ink);
         const pieces = Math.min(400, (Math.abs(px - qx) + Math.abs(py - qy)) / CELL);
-        for (let k = 1; k < pieces; k++) mark(qx + (px - qx) * k / pieces, qy + (py - qy) * k / pieces, 1);
+        for (let k = 1; k < pieces; k++) mark(qx + (px - qx) * k / pieces, qy + (py - qy) * k / pieces, ink);
         qx = px;
         qy = py;
       }

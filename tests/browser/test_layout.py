@@ -1,5 +1,6 @@
 """Every lab, at every size, as it opens, as it fails, and when its link is refused."""
 
+import numpy as np
 import pytest
 
 from descentlab.app.labs import LABS
@@ -41,3 +42,17 @@ def test_nothing_is_clipped_scrolls_sideways_or_jumps(new_lab, size):
         assert places(f"lab={name}&{TROUBLE[name]}") == opening
     places("lesson=learning-rate&page=2")
     places("present=on")
+
+
+@pytest.mark.parametrize("size", [(390, 844), (1366, 768), (1920, 1080)], ids=str)
+def test_the_exit_arrow_does_not_strike_out_its_label(new_lab, size):
+    lab = new_lab(width=size[0], height=size[1])
+    for query in ("lr=0.05", "lr=0.035", "lr=0.2", "n=200", "lab=landscape&lr=0.6&race="):
+        layers = lab.go(query).layers("main")
+        labels, arrow = layers["labels"], layers["exit"]
+        i = labels["text"].index("leaves the frame")
+        anchor = lab.pixel("main", labels["x"][i], labels["y"][i])
+        centre = np.add(anchor, (labels["dx"][i], labels["dy"][i]))
+        tail, tip = (lab.pixel("main", arrow[f"x{k}"][0], arrow[f"y{k}"][0]) for k in "01")
+        on_text = (np.abs(np.linspace(tail, tip, 500) - centre) < (52, 6)).all(axis=1)
+        assert not on_text.any(), query
