@@ -3,21 +3,12 @@ import { FIXED, GLIDES, motion, valueAt } from "lab/columns.js";
 import { inkOf } from "lab/ink.js";
 import { placeLabels } from "lab/labels.js";
 import { takeShortcuts } from "lab/shortcuts.js";
+import { setTicks } from "lab/ticks.js";
 
 // Room for the axes, in pixels at normal size.
 export const BORDER = { left: 62, right: 14, top: 6, bottom: 47 };
 // Labels may lie on these layers, which are pale or come and go.
 const BACKGROUND = new Set(["contours", "labels", "residuals", "cursor", "batch", "steps"]);
-
-function logTicks(low, high, room) {
-  const first = Math.floor(Math.log10(low)), decades = Math.log10(high / low);
-  const stride = Math.ceil(decades / Math.max(2, Math.min(8, room)));
-  const powers = Array.from({ length: Math.ceil(decades) + 2 }, (_, i) => first + i);
-  const leads = decades < 2.5 ? [1, 2, 5] : [1];
-  return powers.filter((power) => power % stride === 0)
-    .flatMap((power) => leads.map((lead) => Number(`${lead}e${power}`)))
-    .filter((tick) => tick >= low && tick <= high);
-}
 
 export class Figure {
   #sources = new Map();
@@ -61,11 +52,10 @@ export class Figure {
     this.plot.x_range.setv({ start: left, end: right });
     this.plot.y_range.setv({ start: bottom, end: top });
     [this.plot.below[0], this.plot.left[0]].forEach((axis, i) => {
-      const text = axes[i].length > 40 ? `${axes[i].slice(0, 39)}…` : axes[i];
       if (!axis) return;
+      const name = axes[i].length > 40 ? `${axes[i].slice(0, 39)}…` : axes[i];
       const room = (i ? this.size.height / 30 : this.size.width / 65) / this.look.scale;
-      if (axis.type === "LogAxis") axis.ticker.ticks = logTicks(...(i ? [bottom, top] : [left, right]), room);
-      else axis.ticker.desired_num_ticks = Math.max(3, Math.min(6, Math.floor(room)));
+      const text = name + setTicks(axis, ...(i ? [bottom, top] : [left, right]), room, i === 1);
       if (axis.axis_label.text !== text) axis.axis_label = new axis.axis_label.constructor({ text });
     });
     this.remeasure();

@@ -1,5 +1,7 @@
 """Every lab, at every size, as it opens, as it fails, and when its link is refused."""
 
+import unicodedata
+
 import numpy as np
 import pytest
 
@@ -56,3 +58,23 @@ def test_the_exit_arrow_does_not_strike_out_its_label(new_lab, size):
         tail, tip = (lab.pixel("main", arrow[f"x{k}"][0], arrow[f"y{k}"][0]) for k in "01")
         on_text = (np.abs(np.linspace(tail, tip, 500) - centre) < (52, 6)).all(axis=1)
         assert not on_text.any(), query
+
+
+AXIS = """([slot, side]) => {
+  const { view, plot } = descentlab.slots[slot].figure;
+  const axis = view.axis_views.find(({ model }) => model === plot[side][0]);
+  const ticks = axis.tick_coords.major[axis.dimension];
+  const texts = axis.compute_labels(ticks).items.map((item) => item.text);
+  return [axis.model.axis_label.text, ticks, texts];
+}"""
+
+
+@pytest.mark.parametrize("unit", [1e5, -1e3, 1e-4, 1])
+def test_an_axis_has_short_numbers_that_read_back_as_its_ticks(lab, unit):
+    lab.go("points=" + ";".join(f"{x},{y * unit}" for x, y in [(1, 2.5), (2, 4.1), (3, 6.5)]))
+    for slot, side, longest in ((0, "left", 4), (0, "below", 7), (1, "left", 4)):
+        name, ticks, texts = lab.page.evaluate(AXIS, [slot, side])
+        power = unicodedata.normalize("NFKC", name).partition("×10")[2].strip(")") or "0"
+        read = [float(f"{text}e{power}".replace("−", "-")) for text in texts]
+        assert read == pytest.approx(ticks)
+        assert 0 < max(map(len, texts)) <= longest
