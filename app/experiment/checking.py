@@ -1,6 +1,7 @@
 """Check my numbers: are a student's weights right, and if not, which slip gives them?"""
 
 from dataclasses import replace
+from itertools import product
 
 import numpy as np
 
@@ -26,10 +27,11 @@ from descentlab.app.experiment.check_runs import (
 from descentlab.app.experiment.check_steps import check_steps
 from descentlab.app.experiment.check_words import (
     left_out,
+    named,
     worked_step,
 )
 from descentlab.app.experiment.run import Result
-from descentlab.app.experiment.words import listed, sig
+from descentlab.app.experiment.words import count, listed, sig
 from descentlab.core.arrays import Floats
 
 __all__ = ["Check", "check"]
@@ -97,6 +99,8 @@ def check_final(right: Result, typed: Typed) -> Check:
     if any(typed.agrees(turned)[0] for turned in (ours[::-1], np.roll(ours, 1))):
         text = f"These are the right numbers in another order. {gives(right, units)}"
         return Check(None, "Check the order", f"{text} Give yours in that order.", expected(right))
+    if not slips.untried and (elsewhere := other_settings(right, typed)):
+        return elsewhere
     text = f"{gives(right, units)} No known slip gives your numbers.{warning(right)}"
     if np.allclose(theirs, ours, rtol=1e-4, atol=0):
         text += " They agree to four digits, so the cause may be float32 or rounding on the way."
@@ -104,6 +108,31 @@ def check_final(right: Result, typed: Typed) -> Check:
     text += left_out(slips.untried) + " Compare your first step with this one." * bool(lines)
     path = np.array([right.descent.start, units.descended(theirs)])
     return Check(False, "No known slip fits", text, expected(right), (), lines, path)
+
+
+def other_settings(right: Result, typed: Typed) -> Check | None:
+    """Their code may be right, but stop sooner than the lab is set to, or start from zero."""
+    runs = [right]
+    if right.descent.start.any():
+        from_zero = replace(right.descent, start=np.zeros_like(right.descent.start))
+        runs.append(replace(right, descent=from_zero))
+    for run, units in product(runs, possible_units(right)):
+        path = run.trace.path
+        # The last match, so that a run that has settled is not said to have stopped early.
+        step = int(np.flatnonzero(typed.agrees(units.printed(path))).max(initial=0))
+        if not step or is_coarse(typed, units.printed(path[step])):
+            continue
+        theirs, ours = [], []
+        if run is not right:
+            theirs.append("from a start of zero")
+            ours.append(f"starts at {named(right.problem.names, right.descent.start)}")
+        if step != run.returned_step:
+            theirs.append(f"after {count(step, 'step')}")
+            ours.append(f"takes {count(right.trace.steps, 'step')}")
+        text = f"Your numbers are right {' '.join(theirs)}, but the lab {listed(ours, 'and')}."
+        title, text = "Right for other settings", f"{text} {gives(right, units)}"
+        return Check(False, title, text, expected(right), path=path[: step + 1])
+    return None
 
 
 def is_coarse(typed: Typed, weights: Floats) -> bool:

@@ -115,7 +115,7 @@ def typed_numbers(rows: tuple[tuple[str, ...], ...], width: int, form: str, colu
         except ValueError:
             found = quoted(",".join(row))
             message = f"points: row {place} is {found}, but each row must be {form}, in numbers."
-            raise BadInput(message, "points") from None
+            raise BadInput(f"{message} Put ; between rows.", "points") from None
     return np.array(values)
 
 

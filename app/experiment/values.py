@@ -151,8 +151,11 @@ class Points:
     accepts = f"up to {most:,} rows such as 1,2;2,4;3,6, each with a label last for the perceptron"
 
     def read(self, text: str) -> tuple[tuple[str, ...], ...]:
+        if text.startswith(("(", "[")):  # As a problem sheet or Python writes them: (1, 2), (2, 4).
+            text = re.sub(r"[)\]][\s,;]*[(\[]", ";", text).strip("()[] ")
         lines = (line for line in re.split(r"[;\n]", text) if line.strip())
-        rows = tuple(tuple(cell.strip() for cell in line.split(",")) for line in lines)
+        cells = (line.split("," if "," in line else None) for line in lines)
+        rows = tuple(tuple(cell.strip() for cell in row) for row in cells)
         if not 1 <= len(rows) <= self.most:
             raise ValueError
         return rows

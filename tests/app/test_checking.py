@@ -206,3 +206,22 @@ def test_the_command(capsys):
     assert json.loads(capsys.readouterr().out)["expected"] == [None, None]
     assert main(["check", THREE, "--got", "1,2,3"]) == 2
     assert "m and c" in capsys.readouterr().err
+
+
+@pytest.mark.parametrize(
+    ("query", "steps", "cause"),
+    [
+        (THREE + "&start=0,-5", 3, "from a start of zero, but the lab starts at m = 0, c = −5."),
+        (THREE, 1, "after 1 step, but the lab takes 3 steps."),
+        ("points=1,2;2,4;3,6&start=1,1", 3, "zero after 3 steps, but the lab starts at m = 1"),
+    ],
+)
+def test_numbers_that_are_right_for_another_start_or_length_say_so(query, steps, cause):
+    found = check(plan(query), pasted(by_hand(steps)[-1:]))
+    assert (found.correct, found.mistakes) == (False, ())
+    assert cause in found.text
+    np.testing.assert_allclose(found.path, by_hand(steps))
+
+
+def test_a_coarse_likeness_to_an_earlier_step_is_not_called_right():
+    assert check(plan(THREE), "0.6, 0.2").title != "Right for other settings"

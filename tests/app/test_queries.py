@@ -207,3 +207,11 @@ def test_numbers_in_words():
     assert [rounded_down(v) for v in (0.0159, 439, 0.3)] == ["0.015", "430", "0.3"]
     assert [rounded_up(v) for v in (0, 20, 21, 501)] == [10, 20, 30, 1000]
     assert apart(0.031381, 0.031383) == ("0.031381", "0.031383")
+
+
+@pytest.mark.parametrize(
+    "typed", ["1 2; 2 -4", "(1,2), (2,-4)", "(1, 2) (2, −4)", "[[1, 2], [2, -4]]", "[(1,2);(2,-4)]"]
+)
+def test_points_may_be_typed_as_people_write_them(typed):
+    rows = Bench().plan({"points": typed}).data.rows
+    assert (rows.features.ravel().tolist(), rows.targets.tolist()) == ([1, 2], [2, -4])
