@@ -23,6 +23,8 @@ PHRASES = {
 def fix_label(fix: Query) -> str:
     names = [f"{key}={value}" if f"{key}={value}" in PHRASES else key for key, value in fix.items()]
     changes = dict(zip(names, fix.values(), strict=True))
+    if "," in (start := changes.get("start", "")):
+        changes["start"] = f"({start.replace(',', ', ').replace('-', '−')})"
     phrases = [PHRASES[name].format(changes[name]) for name in PHRASES if name in changes]
     phrases += [f"set {name} to {value}" for name, value in changes.items() if name not in PHRASES]
     first, *rest = (phrase.replace(" = ", "\N{NBSP}=\N{NBSP}") for phrase in phrases)

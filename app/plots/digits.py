@@ -113,4 +113,5 @@ def wrong_plot(shown: Shown) -> Drawing:
     note = f"{len(wrong)} wrong at step {step:,}"
     layers = {"sheet": picture(sheet(design[some, :-1], 6, 4), (0, 6, 0, 4))}
     alt = f"The held-out digits that the final weights get wrong: {note}."
+    note += ", each with its true label" * bool(len(wrong))
     return Drawing(sheet_figure, (0, 6, -0.3, 4.5), ("", ""), alt, layers, captions, note)

@@ -3,7 +3,7 @@
 from collections.abc import Callable
 
 import numpy as np
-from bokeh.models import Plot
+from bokeh.models import Plot, Scatter
 
 from descentlab.app.plots.drawing import (
     Drawing,
@@ -46,6 +46,9 @@ def add_path(figure: Figure) -> None:
     figure.dots("steps", ORANGE, 6)
     figure.dots("start", PAPER, 17, line_color=ORANGE, line_width=3)
     figure.dots("now", ORANGE, 14, line_color=PAPER, line_width=1.5)
+    # Above the live path, which may cover all the rest of another run.
+    ends = Scatter(marker="square", size=9, fill_color={"field": "colour"}, line_color=PAPER)
+    figure.add("other ends", ends, "x", "y", "colour")
     figure.arrows("next", INK)
     figure.arrows("exit", ORANGE, 2.5, head=14)
 
@@ -117,8 +120,14 @@ def draw_path(
         Label(start_label, path[0, 0], path[0, 1], ORANGE, "drag me" if drawing.tap else ""),
         label_at(words("step {t:d}", t=shown.steps), now, ORANGE),
     ]
-    for other, points in zip(others, other_paths, strict=True):
-        if len(visible := points[frame.holds(points)]):
+    ends = np.reshape([points[-1] for points in other_paths], (-1, 2))
+    # A run that ends with the live one needs no mark there, and is named where the two part.
+    ends[np.abs(frame.units(ends) - frame.units(path[-1])).max(axis=1) < 0.04] = np.nan
+    drawing.layers["other ends"] = {**xy(ends), "colour": [other.colour for other in others]}
+    for other, points, end in zip(others, other_paths, ends, strict=True):
+        if frame.holds(end):
+            drawing.labels.append(label_beside(other.label, end, other.colour))
+        elif len(visible := points[frame.holds(points)]):
             drawing.labels.append(
                 Label(other.label, *furthest_from(path, visible, frame), other.colour)
             )

@@ -69,8 +69,9 @@ def fits_plot(shown: Shown) -> Drawing:
         in_view = np.abs(last - np.mean(window[2:])) < 0.42 * np.ptp(window[2:])
         astray = int((np.abs(last - best) * in_view).argmax())
         drawing.layers["best"] = {"x": x, "y": best}
+        name = "last" if whole.steps == shown.trace.steps else "if not stopped"
         drawing.labels += [
-            Label(f"last: step {whole.steps:,}", x[astray], last[astray], MUTED),
+            Label(f"{name}: step {whole.steps:,}", x[astray], last[astray], MUTED),
             label_along(f"best: step {step:,}", np.column_stack([x, best]), window),
         ]
     return drawing

@@ -16,6 +16,8 @@ export class Lesson {
     if (step === this.#step) return;
     this.#step = step;
     this.#chosen = null;
+    // A phone keeps one plot in view. A step that names a view is about that one.
+    if (step) byId(step.query.view ? "second" : "main").append(byId("swap"));
     this.#draw();
   }
 
@@ -34,11 +36,13 @@ export class Lesson {
   #draw() {
     const step = this.#step, strip = byId("lesson");
     const hadFocus = strip.contains(document.activeElement);
+    const byKeyboard = strip.querySelector("button:focus-visible");
     strip.hidden = !step;
     document.body.classList.toggle("asking", this.#asking);
     if (!step) return strip.replaceChildren();
     const leave = () => this.app.leaveLesson();
-    const next = button(this.#asking ? "Reveal" : step.next ? "Next" : "Finish",
+    const onward = !step.next ? "Finish" : step.next.page === "1" ? "Next lesson" : "Next";
+    const next = button(this.#asking ? "Reveal" : onward,
       () => (step.next || this.#asking ? this.turn(1) : leave()), { className: "primary" });
     strip.replaceChildren(
       el("div", { className: "lesson-head" },
@@ -46,7 +50,8 @@ export class Lesson {
         el("span", {}, `${step.lesson}, ${step.place}`),
         button("Previous", () => this.turn(-1), { disabled: !step.previous }), next, button("Leave", leave)),
       el("div", { className: "lesson-text", tabIndex: 0, "aria-live": "polite" }, ...this.#body(step)));
-    if (hadFocus) next.focus({ preventScroll: true });
+    // After a click, Space should play the run, and not press Next again.
+    if (hadFocus) (byKeyboard ? next : strip.lastChild).focus({ preventScroll: true });
   }
 
   #body({ text, question }) {

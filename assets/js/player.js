@@ -20,6 +20,8 @@ export class Player {
     byId("forward").onclick = () => this.step(1);
     byId("back-update").onclick = () => this.jump(-1);
     byId("forward-update").onclick = () => this.jump(1);
+    // On a phone, whoever uses the player gets the written-out step below it: see layout.css.
+    byId("player").onclick = byId("player").oninput = () => document.body.classList.add("stepping");
     this.#scrubber.oninput = () => this.#seek(Math.round(this.#positionAt(this.#scrubber.value / 1000)));
   }
 

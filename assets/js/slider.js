@@ -68,7 +68,7 @@ export function slider(send) {
     box.ariaLabel = `${control.label}, exact value`;
     box.readOnly = Boolean(control.stops);
     if (settled) { // Otherwise the user is ahead of this answer.
-      if (scale.value(range.valueAsNumber) !== control.value) range.value = scale.place(control.value);
+      if (scale.value(range.valueAsNumber) !== control.value) range.value = Math.max(scale.min, scale.place(control.value));
       if (!box.dataset.typing) box.value = control.text;
       range.ariaValueText = control.text;
     }

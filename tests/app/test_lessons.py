@@ -237,7 +237,7 @@ def test_the_server_warns_of_a_step_that_will_not_open(tmp_path, capsys, query, 
 
 def test_a_blank_drops_a_steps_value():
     link = {"lesson": "perceptron", "page": "5", "data": "and"}
-    assert resolve(with_lesson(link)[0]).start == "zero"
+    assert resolve(with_lesson(link)[0]).start == (1.05, 1.03, -0.54)
     assert resolve(with_lesson(link | {"start": ""})[0]).start == "point"
     # No rivals is a value like any other, not the lab's default.
     assert resolve(with_lesson({"lesson": "ravines", "page": "3", "race": ""})[0]).race == ()

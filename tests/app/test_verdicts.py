@@ -29,6 +29,7 @@ CASES = [
     ("lr=1e300", "diverging", "very first step", "lr"),
     ("lr=1e-5", "slow", "needlessly short", "lr"),
     ("steps=0", "slow", "With no steps", "steps"),
+    ("steps=1", "slow", "Not there yet", "steps"),
     ("steps=5", "slow", "arrives within 30 steps", "steps"),
     ("n=200", "diverging", "a sum over 200 rows", "lr"),
     ("n=100000", "diverging", "a sum over 100,000 rows", "lr"),
@@ -159,3 +160,16 @@ def test_the_perceptrons_defaults_separate_what_can_be_separated(link):
 def test_the_promised_number_of_steps_is_enough():
     assert "within 1,000 steps" in judge(plan("points=1,2;2,4;3,6")).text
     assert judge(plan("points=1,2;2,4;3,6&steps=1000")).kind == "converged"
+
+
+def test_noise_is_not_said_to_keep_a_run_bouncing_once_the_rate_has_gone():
+    link = LANDSCAPE + "dimple&start=3.2,2&lr=0.1&noise=2&seed=1&steps=1000"
+    assert "keeps it bouncing" in judge(plan(link)).text
+    assert "the falling rate left it at" in judge(plan(link + "&schedule=cosine")).text
+
+
+def test_a_logistic_run_says_from_which_step_it_makes_no_mistake():
+    result = plan(PERCEPTRON + "separable&loss=logistic&start=1,-1,0")
+    objective = result.data.objective
+    wrong = (result.trace.path @ objective.design.T * objective.targets <= 0).any(axis=1)
+    assert f"from step {np.flatnonzero(wrong)[-1] + 1}." in judge(result).text

@@ -137,6 +137,7 @@ def tidied(lab):
           document.querySelector(".bar [aria-pressed=true]:not(#views *)")?.click();
           document.querySelector("#play.playing")?.click();
           document.querySelector("#second #swap")?.click();
+          document.body.classList.remove("stepping");
           document.querySelector("#speed").value = "1";
           document.activeElement.blur();
           scrollTo(0, 0);

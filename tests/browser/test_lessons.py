@@ -38,7 +38,7 @@ def test_a_clicker_and_the_arrow_keys_go_through_a_lesson(lab):
         for _ in range(2 if step.question else 1):
             lab.page.keyboard.press("PageDown" if page % 2 else "ArrowRight")
     assert lab.link()["lesson"] != "learning-rate"
-    lab.go("lesson=learning-rate&page=3").slider("Learning rate").focus()
+    lab.go("lesson=learning-rate&page=3").press("Reveal").slider("Learning rate").focus()
     lab.page.keyboard.press("PageUp")
     assert lab.link() == {"lesson": "learning-rate", "page": "2"}
 
@@ -65,3 +65,24 @@ def test_another_data_set_drops_the_steps_start(lab):
     data_set.select_option("and")
     lab.settle().press("Leave")
     assert query() == {"lab": "perceptron", "data": "and"}
+
+
+def test_after_a_click_on_next_space_plays_the_run(new_lab):
+    lab = new_lab("lesson=learning-rate&page=1").press("Reveal").press("Next")
+    lab.page.keyboard.press("Space")
+    expect(lab.button("Pause")).to_be_visible()
+    assert lab.link()["page"] == "2"
+
+
+def test_by_keyboard_the_focus_stays_on_next_up_to_the_next_lesson(new_lab):
+    lab = new_lab("lesson=learning-rate&page=4")
+    lab.button("Next").focus()
+    for name in ("Reveal", "Next lesson"):
+        lab.page.keyboard.press("Enter")
+        expect(lab.settle().button(name)).to_be_focused()
+
+
+def test_on_a_phone_a_step_opens_with_the_plot_that_it_is_about(phone):
+    for page, first, later in ((4, "#second", "#main"), (2, "#main", "#second")):
+        box = phone.go(f"lesson=learning-rate&page={page}").page.locator
+        assert box(first).bounding_box()["y"] < box(later).bounding_box()["y"]

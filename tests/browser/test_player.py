@@ -104,3 +104,11 @@ def test_patience_counts_down_to_the_stop(lab):
         left.append(int(re.search(r"Patience left: (\d+)", lab.words())[1]))
         lab.press("Previous step")
     assert left == [0, 1, 2, 3, 4]
+
+
+def test_on_a_phone_the_written_step_comes_up_to_the_player(phone):
+    before = phone.go("points=1,2;2,4;3,6&steps=3").button("Previous step").bounding_box()
+    phone.press("Previous step")
+    assert phone.button("Previous step").bounding_box() == before
+    expect(phone.page.locator("#workings")).to_be_in_viewport(ratio=1)
+    expect(phone.page.locator("#workings")).to_contain_text("1.185")

@@ -130,3 +130,8 @@ def test_new_data_takes_the_next_seed_and_reset_undoes_it(lab):
     assert_allclose(lab.press("New data").points("second", "rows"), by_hand.line_data(seed=1))
     assert lab.press("Reset").link() == {}
     assert_regression_drawn(lab, {})
+
+
+def test_zero_is_at_the_left_end_of_a_log_slider(lab):
+    slider = lab.go("steps=0&controls=steps").slider("Steps")
+    assert slider.input_value() == slider.get_attribute("min")

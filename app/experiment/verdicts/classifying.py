@@ -16,6 +16,7 @@ from descentlab.app.experiment.verdicts.verdict import (
     no_curvature,
 )
 from descentlab.app.experiment.words import count, sig
+from descentlab.core import diagnosis
 
 
 def judge_classifier(result: Result) -> Verdict:
@@ -81,10 +82,14 @@ def no_mistakes(result: Result) -> str:
     rows = f"{every} rows are on the right side"
     if updates == 0:
         return f"{rows} from the start, so there is nothing to update."
-    detail = f"{rows} after {count(updates, 'update')} in {count(step, 'step')}."
-    if result.settings.loss == "logistic":
-        detail += " This loss has no minimum here: longer weights always lower it."
-    return detail
+    if result.settings.loss != "logistic":
+        return f"{rows} after {count(updates, 'update')} in {count(step, 'step')}."
+    # Here every step is an update, so their number says nothing.
+    since = diagnosis.arrival(trace.readings["mistakes"][: step + 1], 0)
+    return (
+        f"{rows} from step {since:,}."
+        " This loss has no minimum here: longer weights always lower it."
+    )
 
 
 def mistake_bound(result: Result) -> float | None:

@@ -170,4 +170,5 @@ def slow(result: Result, gap: float) -> Verdict:
         return Verdict("slow", "Not started.", f"With no steps, {short}", remedies.reach_minimum)
     detail = f"After {count(result.trace.steps, 'step')} {short} "
     detail += cause or slow_because(result, gap)
-    return Verdict("slow", "Too slow.", detail, remedies.reach_minimum)
+    title = "Too slow." if cause or result.trace.steps >= 10 else "Not there yet."
+    return Verdict("slow", title, detail, remedies.reach_minimum)

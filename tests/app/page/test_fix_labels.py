@@ -13,6 +13,7 @@ from descentlab.app.page.fixes import fix_label
             {"steps": "90", "batch": "all", "loss": "logistic"},
             "Use the logistic loss, and 2 more changes",
         ),
+        ({"start": "-2.54,0.06"}, "Start from (−2.54, 0.06)"),
         ({"noise": "0"}, "Set noise to 0"),
     ],
 )

@@ -142,3 +142,18 @@ def test_too_much_work_is_refused_before_any_run(link):
     with pytest.raises(BadInput, match="Lower steps"):
         scene(run)
     assert "trace" not in vars(run.result)
+
+
+def test_the_error_is_written_above_its_surface():
+    x, y = np.array([1, 2, 3]), np.array([2, 4, 7])
+    note = main_plot("points=1,2;2,4;3,7&start=1,1&steps=0").note
+    assert note.templates[0].startswith("E = {loss}")
+    assert_allclose(note.values["loss"], [((y - x - 1) ** 2).sum()])
+
+
+def test_a_run_that_lies_under_the_live_one_is_marked_and_named_at_its_end():
+    plot = main_plot("points=1,2;2,4;3,6&steps=3&got=0.708520,0.302196")
+    ends = plot.layers["other ends"]
+    label = next(label for label in plot.labels if label.text == "yours")
+    assert_allclose([[*ends["x"], *ends["y"]], [label.x, label.y]], [[0.70852, 0.302196]] * 2)
+    assert np.isnan(main_plot("keep=lr:0.02").layers["other ends"]["x"]).all()
