@@ -161,7 +161,8 @@ def noise(shown: Shown) -> list[Control]:
 
 def points(shown: Shown) -> list[Control]:
     """Any rows that can be dragged can be typed, and the rest of the run then stays as it is."""
-    control = plain(shown, "points") | {"wide": True}
+    # The box opens full of rows, and typing should replace them.
+    control = plain(shown, "points") | {"wide": True, "selectsAll": True}
     if shown.settings.points:
         return [control | {"text": shown.query["points"]}]
     if (editing := editable(shown)) is None:

@@ -60,8 +60,7 @@ def surface_plot(shown: Shown) -> Drawing:
     if is_generated(problem.settings):
         truth = problem.scaling.from_data_units(np.array([TRUE_SLOPE, TRUE_INTERCEPT]))
         mark(drawing, "truth", "true", truth, BLUE)
-    losses = shown.trace.losses[shown.steps]
-    drawing.note = words("E = {loss}   {small_print}", loss=losses, small_print=drawing.note)
+    drawing.note = words("E = {loss}   {small_print}", loss=shown.losses, small_print=drawing.note)
     drawing.alt = words(
         "Contours of the error over slope and intercept, with the minimum at ({best}). At step "
         "{t:d} the path is at ({m}, {c}), where the error is {loss}.",
@@ -69,6 +68,6 @@ def surface_plot(shown: Shown) -> Drawing:
         t=shown.steps,
         m=shown.weights[:, 0],
         c=shown.weights[:, 1],
-        loss=losses,
+        loss=shown.losses,
     )
     return drawing

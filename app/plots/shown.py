@@ -74,6 +74,10 @@ class Shown:
         return self.trace.path[self.steps]
 
     @cached_property
+    def losses(self) -> Floats:
+        return self.trace.losses[self.steps]
+
+    @cached_property
     def next_weights(self) -> Floats:
         return self.trace.path[np.minimum(self.steps + 1, self.trace.steps)]
 

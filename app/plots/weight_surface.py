@@ -45,7 +45,6 @@ def weight_surface_plot(shown: Shown) -> Drawing:
     lines = np.full((2, len(surfaces), max(len(surface["x"]) for surface in surfaces)), np.nan)
     for place, surface in enumerate(surfaces):
         lines[:, place, : len(surface["x"])] = surface["x"], surface["y"]
-    losses = shown.trace.losses[shown.steps]
     drawing = Drawing(
         path_figure,
         window,
@@ -58,13 +57,13 @@ def weight_surface_plot(shown: Shown) -> Drawing:
             t=shown.steps,
             w1=shown.weights[:, 0],
             w2=shown.weights[:, 1],
-            e=losses,
+            e=shown.losses,
         ),
         {
             "shade": picture(np.array([surface["shade"] for surface in surfaces]), window, index),
             "contours": {"x": PerFrame(lines[0], index), "y": PerFrame(lines[1], index)},
         },
-        note=words("E = {e}   Contours at b = {b}", e=losses, b=biases[index]),
+        note=words("E = {e}   Contours at b = {b}", e=shown.losses, b=biases[index]),
     )
     draw_path(drawing, shown, lambda w: w[:, :2])
     return drawing

@@ -28,13 +28,12 @@ const WIDGETS = {
     } };
   },
 
-  text(send, { key }) {
+  text(send, { selectsAll }) {
     const input = el("input", { type: "text", autocomplete: "off", spellcheck: false, autocapitalize: "off" });
     const [element, name] = labelled(input);
     let typed = false;
     input.oninput = () => { typed = true; };
-    // The box opens full of the lab's own rows, and typing should replace them.
-    if (key === "points") input.onfocus = () => typed || input.select();
+    if (selectsAll) input.onfocus = () => typed || input.select();
     input.onchange = () => {
       // A refused formula stays in the box, to be mended. A short value goes back to what it was.
       typed = element.classList.contains("wide");

@@ -78,3 +78,10 @@ def test_visitors_never_see_each_others_state(lab, new_lab):
     assert_allclose(other.press("Close").type("Learning rate", "0.3").line(), [2, 1])
     assert_houses_fitted(lab.press("Close").type("Initial slope", "1"))
     expect(lab.box("Learning rate")).to_have_value("0.1")
+
+
+def test_typing_in_the_points_box_replaces_its_rows(lab):
+    lab.go().unfold("Data set")
+    lab.page.get_by_label("Typed points").click()
+    lab.page.keyboard.type("1,2;2,4\n")
+    assert lab.link()["points"] == "1,2;2,4"

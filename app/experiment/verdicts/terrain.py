@@ -109,9 +109,10 @@ def still_moving(result: Result, view: Outlook) -> Verdict:
     settings, trace, lr = result.settings, result.trace, sig(result.settings.lr)
     end, height = trace.path[-1], trace.losses[-1]
     if diagnosis.is_bouncing(trace.path) and settings.noise:
-        faded = result.descent.rates[trace.steps - 1] < 0.01 * settings.lr
-        effect = "shook it about, until the falling rate left it at"
-        effect = effect if faded else "keeps it bouncing around"
+        if result.descent.rates[trace.steps - 1] < 0.01 * settings.lr:
+            effect = "shook it about, until the falling rate left it at"
+        else:
+            effect = "keeps it bouncing around"
         detail = f"Gradient noise of {sig(settings.noise)} {effect} {place(end)}."
         return Verdict("noisy", "Noisy.", early_end(result) + detail, other_rates)
     if diagnosis.is_bouncing(trace.path):
