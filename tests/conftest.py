@@ -4,6 +4,7 @@ import sys
 from pathlib import Path
 
 import pytest
+from filelock import FileLock
 from hypothesis import settings
 
 # Seeded, and with no deadline: a slow machine must not fail a test.
@@ -12,18 +13,21 @@ settings.load_profile("project")
 
 
 @pytest.fixture(scope="session")
-def build_site(tmp_path_factory):
-    """Runs `descentlab site`. The first build on a machine needs the network."""
+def build_site(tmp_path_factory, worker_id):
+    """Runs `descentlab site` once for each name. The first build on a machine needs the network."""
+    own = tmp_path_factory.getbasetemp()
+    shared = own if worker_id == "master" else own.parent  # By all of pytest's processes.
+    program = shutil.which("descentlab", path=Path(sys.executable).parent)
 
-    def build(*arguments, folder=None):
-        folder = folder or tmp_path_factory.mktemp("site")
-        program = shutil.which("descentlab", path=Path(sys.executable).parent)
-        subprocess.run([program, "site", "-o", folder, *arguments], check=True)
-        return folder
+    def build(name, *arguments):
+        with FileLock(shared / f"{name}.lock"):
+            if not (shared / name / "index.html").exists():
+                subprocess.run([program, "site", "-o", shared / name, *arguments], check=True)
+        return shared / name
 
     return build
 
 
 @pytest.fixture(scope="session")
 def built_site(build_site):
-    return build_site()
+    return build_site("plain-site")

@@ -19,6 +19,9 @@ from .static_host import StaticHost
 
 ROOT = Path(__file__).parents[2]
 ROOM = "lab.room.test"  # The browser maps this name to loopback, where it stands in for the room.
+CHROMIUMS = ("chromium-headless-shell", "chromium")  # The first opens a page in half the time.
+# A test's page does not live long enough to repay an emulated GPU or an optimising compiler.
+THRIFTY = ("--disable-gpu", "--disable-software-rasterizer", "--js-flags=--liftoff-only")
 
 on_both_hosts = pytest.mark.parametrize("server", ["served", "static"], indirect=True)
 
@@ -102,9 +105,9 @@ def start_server(tmp_path):
 @pytest.fixture(scope="session")
 def browser():
     with sync_playwright() as playwright:
-        found = os.environ.get("CHROMIUM") or shutil.which("chromium")
+        found = os.environ.get("CHROMIUM") or next(filter(None, map(shutil.which, CHROMIUMS)), None)
         rules = f"--host-resolver-rules=MAP {ROOM} 127.0.0.1"
-        launched = playwright.chromium.launch(executable_path=found, args=[rules])
+        launched = playwright.chromium.launch(executable_path=found, args=[rules, *THRIFTY])
         yield launched
         launched.close()
 

@@ -5,39 +5,21 @@ import pytest
 from numpy.testing import assert_allclose
 from playwright.sync_api import expect
 
-from ..app.data.tables.test_workbook import sheet, workbook
 from ..app.homework.programs.solutions import SOLUTIONS
 from .conftest import Server
+from .course import ROWS, course_options, course_site
 from .driver import Lab
 from .static_host import StaticHost
-
-ROWS = [[52, 151], [75, 214.5], [98, 260], [120, 342]]
-LESSON = """version = 1
-title = "Houses </script><b>"
-summary = "Our own data."
-[[step]]
-title = "A line through prices"
-text = "Move the rate."
-query = "data=house-prices&lr=0.3"
-[[step]]
-title = "Pasted from a hall"
-text = "Its link was copied in Present."
-query = "present=on"
-"""
 
 
 @pytest.fixture(scope="module", params=["served", "static"])
 def url(request, tmp_path_factory, build_site):
     folder = tmp_path_factory.mktemp("course")
-    (folder / "House Prices.xlsx").write_bytes(workbook(sheet([["area", "price"], *ROWS])))
-    (folder / "größe.csv").write_text("a,b,kind\n0,0,x\n0,1,x\n2,2,y\n3,1,y\n")
-    (folder / "houses.toml").write_text(LESSON)
-    data = [f"--data={folder / name}" for name in ("House Prices.xlsx", "größe.csv")]
     if request.param == "static":
-        with StaticHost(build_site(*data, f"--lessons={folder}")) as host:
+        with StaticHost(course_site(folder, build_site)) as host:
             yield host.url
     else:
-        server = Server(folder, "descentlab", "serve", *data, f"--lessons={folder}")
+        server = Server(folder, "descentlab", "serve", *course_options(folder))
         yield server.url
         server.stop()
 

@@ -38,6 +38,8 @@ def firefox():
     options = webdriver.FirefoxOptions()
     options.binary_location = shutil.which("firefox") or program("firefox-esr")
     options.add_argument("-headless")
+    options.set_preference("javascript.options.wasm_optimizingjit", False)  # See THRIFTY.
+    options.set_preference("dom.ipc.processPrelaunch.enabled", False)
     with webdriver.Firefox(options, webdriver.FirefoxService(program("geckodriver"))) as driver:
         yield driver
 
@@ -51,6 +53,7 @@ def webkit():
     with subprocess.Popen(command, stdout=subprocess.PIPE, text=True) as screen:
         try:
             env = os.environ | {"DISPLAY": f":{screen.stdout.readline().strip()}"}
+            env |= {"JSC_useOMGJIT": "0", "WEBKIT_DISABLE_COMPOSITING_MODE": "1"}  # See THRIFTY.
             with webdriver.WebKitGTK(
                 options, webdriver.WebKitGTKService(service, env=env)
             ) as driver:

@@ -20,6 +20,7 @@ from ..app.data.tables.test_workbook import sheet, workbook
 from ..app.settings.test_released_links import RELEASED
 from . import by_hand
 from .conftest import ROOM
+from .course import ROWS, course_site
 from .driver import Lab
 from .hosting import drawn
 from .static_host import StaticHost
@@ -228,23 +229,23 @@ def test_a_new_build_replaces_the_stored_one_only_once_it_has_all_come(
     def data_sets():
         return lab.page.get_by_label("Data set").locator("option").all_text_contents()
 
-    (tmp_path / "new.csv").write_text("u,v\n0,1\n1,3\n2,5\n")
-    with StaticHost(shutil.copytree(built_site, tmp_path / "site")) as host:
+    newer = course_site(tmp_path, build_site)
+    with StaticHost(built_site) as host:
         lab = Lab(new_page(), host.url).load()
         lab.page.wait_for_selector(STORED)
-        build_site(f"--data={tmp_path / 'new.csv'}", folder=host.folder)
+        host.folder = shutil.copytree(newer, tmp_path / "newer", copy_function=shutil.copy)
         host.sent.clear()
         host.faults["lab-"] = lambda handler: None
         expect(lab.load().page.locator("#starting")).to_contain_text("A download failed")
-        assert "new" in data_sets()
+        assert "größe" in data_sets()
         host.is_down = True
         assert lab.load("lr=0.02").verdict() == "converged"
-        assert "new" not in data_sets()
+        assert "größe" not in data_sets()
         host.is_down, host.faults = False, {}
         lab.load().page.wait_for_selector(STORED)
         assert not [name for name in host.sent if name.startswith(("machine", "libraries"))]
         host.is_down = True
-        assert_allclose(lab.load("data=new").line(), [2, 1])
+        assert_allclose(lab.load("data=house-prices").points("second", "rows"), ROWS)
         kept = lab.page.evaluate(
             "caches.keys().then(([name]) => caches.open(name)).then((cache) => cache.keys())"
             ".then((requests) => requests.map(({ url }) => url))"

@@ -61,7 +61,7 @@ def test_a_second_build_needs_no_network_and_gives_the_same_files(
 ):
     monkeypatch.setenv("PIP_NO_INDEX", "1")
     monkeypatch.setenv("npm_config_offline", "true")
-    first, second = contents(built_site), contents(build_site())
+    first, second = contents(built_site), contents(build_site("second-site"))
     assert first.keys() == second.keys()
     assert first == second
 

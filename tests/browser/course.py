@@ -1,0 +1,30 @@
+"""A lecturer's own lessons and data."""
+
+from ..app.data.tables.test_workbook import sheet, workbook
+
+ROWS = [[52, 151], [75, 214.5], [98, 260], [120, 342]]
+LESSON = """version = 1
+title = "Houses </script><b>"
+summary = "Our own data."
+[[step]]
+title = "A line through prices"
+text = "Move the rate."
+query = "data=house-prices&lr=0.3"
+[[step]]
+title = "Pasted from a hall"
+text = "Its link was copied in Present."
+query = "present=on"
+"""
+
+
+def course_options(folder):
+    """Writes the files, and gives the options that name them."""
+    (folder / "House Prices.xlsx").write_bytes(workbook(sheet([["area", "price"], *ROWS])))
+    (folder / "größe.csv").write_text("a,b,kind\n0,0,x\n0,1,x\n2,2,y\n3,1,y\n")
+    (folder / "houses.toml").write_text(LESSON)
+    data = [f"--data={folder / name}" for name in ("House Prices.xlsx", "größe.csv")]
+    return [*data, f"--lessons={folder}"]
+
+
+def course_site(folder, build_site):
+    return build_site("course-site", *course_options(folder))
