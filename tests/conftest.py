@@ -1,3 +1,4 @@
+import gc
 import shutil
 import subprocess
 import sys
@@ -31,3 +32,7 @@ def build_site(tmp_path_factory, worker_id):
 @pytest.fixture(scope="session")
 def built_site(build_site):
     return build_site("plain-site")
+
+
+def pytest_collection_finish():
+    gc.freeze()  # Or each full collection of garbage goes through every library and test again.

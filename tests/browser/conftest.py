@@ -7,6 +7,7 @@ import subprocess
 import sys
 import time
 import urllib.request
+from functools import cache
 from pathlib import Path
 from urllib.parse import urljoin
 
@@ -21,7 +22,10 @@ ROOT = Path(__file__).parents[2]
 ROOM = "lab.room.test"  # The browser maps this name to loopback, where it stands in for the room.
 CHROMIUMS = ("chromium-headless-shell", "chromium")  # The first opens a page in half the time.
 # A test's page does not live long enough to repay an emulated GPU or an optimising compiler.
-THRIFTY = ("--disable-gpu", "--disable-software-rasterizer", "--js-flags=--liftoff-only")
+THRIFTY = (
+    *("--disable-gpu", "--disable-software-rasterizer"),
+    "--js-flags=--liftoff-only --no-maglev --no-turbofan --min-semi-space-size=32",
+)
 
 on_both_hosts = pytest.mark.parametrize("server", ["served", "static"], indirect=True)
 
@@ -135,16 +139,21 @@ def new_lab(new_page, server):
     return lambda query="", url=server.url, **options: Lab(new_page(**options), url).load(query)
 
 
-def reused_lab(browser, server, **options):
-    """A page for many tests, since loading one takes longer than most of them."""
-    context = browser.new_context(**options)
-    lab = Lab(context.new_page(), server.url)
-    lab.errors, lab.requests, lab.sent = [], [], []
-    lab.page.on("pageerror", lambda error: lab.errors.append(error.stack))
-    lab.page.on("request", lambda request: lab.requests.append(request.url))
-    lab.page.on("websocket", lambda ws: ws.on("framesent", lambda frame: lab.sent.append(frame)))
-    yield lab.load()
-    context.close()
+@pytest.fixture(scope="session")
+def reused_lab(browser):
+    """One page for each host and size, since loading one takes longer than most tests."""
+
+    @cache
+    def load(url, width, height, **options):
+        context = browser.new_context(viewport={"width": width, "height": height}, **options)
+        lab = Lab(context.new_page(), url)
+        lab.errors, lab.requests, lab.sent = [], [], []
+        lab.page.on("pageerror", lambda error: lab.errors.append(error.stack))
+        lab.page.on("request", lambda request: lab.requests.append(request.url))
+        lab.page.on("websocket", lambda ws: ws.on("framesent", lambda sent: lab.sent.append(sent)))
+        return lab.load()
+
+    return load
 
 
 def tidied(lab):
@@ -169,22 +178,11 @@ def tidied(lab):
     assert not [url for url in lab.requests if not url.startswith(own)]
 
 
-@pytest.fixture(scope="session")
-def laptop_page(browser, server):
-    yield from reused_lab(browser, server, viewport={"width": 1366, "height": 768})
-
-
-@pytest.fixture(scope="session")
-def phone_page(browser, server):
-    size = {"width": 390, "height": 844}
-    yield from reused_lab(browser, server, viewport=size, has_touch=True, is_mobile=True)
+@pytest.fixture
+def lab(reused_lab, server):
+    yield from tidied(reused_lab(server.url, 1366, 768))
 
 
 @pytest.fixture
-def lab(laptop_page):
-    yield from tidied(laptop_page)
-
-
-@pytest.fixture
-def phone(phone_page):
-    yield from tidied(phone_page)
+def phone(reused_lab, server):
+    yield from tidied(reused_lab(server.url, 390, 844, has_touch=True, is_mobile=True))

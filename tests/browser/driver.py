@@ -7,6 +7,10 @@ import numpy as np
 
 SLOTS = {"main": 0, "second": 1, "curve": 2}
 SETTLED = "body:not(.loading):not([data-busy])"
+GO = """(query) => {
+  history.replaceState(null, "", `?${query}`);
+  dispatchEvent(new PopStateEvent("popstate"));
+}"""
 LAYERS = """(slot) => {
   const plain = (item) => (item?.map ? Array.from(item, plain) : item);
   const models = [...descentlab.slots[slot].figure.plot.references()];
@@ -52,13 +56,7 @@ class Lab:
 
     def go(self, query=""):
         """Change the address as Back and Forward do, which saves loading the page again."""
-        self.page.evaluate(
-            """(query) => {
-              history.replaceState(null, "", `?${query}`);
-              dispatchEvent(new PopStateEvent("popstate"));
-            }""",
-            query,
-        )
+        self.page.evaluate(GO, query)
         return self.settle()
 
     def settle(self):
@@ -211,9 +209,11 @@ class Lab:
         return self.settle()
 
     def upload(self, content, name="data.csv"):
-        """Choose a file in the open dialog, and return what the dialog then has to say."""
         content = content.encode() if isinstance(content, str) else content
-        file = {"name": name, "mimeType": "text/csv", "buffer": content}
+        return self.choose_file({"name": name, "mimeType": "text/csv", "buffer": content})
+
+    def choose_file(self, file):
+        """In the open dialog. It returns what the dialog then has to say."""
         self.page.set_input_files("dialog input[type=file]", file)
         self.page.wait_for_function("!document.querySelector('dialog input[type=file]').value")
         return self.settle().page.inner_text("dialog .message")

@@ -115,14 +115,11 @@ def test_two_labs_fit_their_frames_and_leave_the_host_alone(course, address, new
     page.keyboard.press("PageDown")
     page.wait_for_function(f"scrollY > {before}")
 
-
-def test_the_height_follows_the_width_both_ways(course, new_page):
-    page = new_page(1366, 740)
-    first, _ = visit(page, course)
-    heights = []
-    for width in (1366, 360, 1366):
-        page.set_viewport_size({"width": width, "height": 740})
-        first.wait_for_function(f"innerWidth == {width}")
+    # The height follows the width, both ways.
+    heights = {}
+    for across in (width, 360 + 1366 - width, width):
+        page.set_viewport_size({"width": across, "height": 740})
+        first.wait_for_function(f"innerWidth == {across}")
         assert_fits(first)
-        heights.append(first.evaluate("innerHeight"))
-    assert heights[0] == heights[2] < heights[1]
+        assert heights.setdefault(across, height := first.evaluate("innerHeight")) == height
+    assert heights[1366] < heights[360]

@@ -20,24 +20,30 @@ PLACES = """() => ["verdict", "main", "second", "curve"].map((id) => {
   const { x, y, width, height } = document.getElementById(id).getBoundingClientRect();
   return [x, y + scrollY, width, height].map(Math.round);
 })"""
+SET_FONT = """(font) => {
+  document.documentElement.style.setProperty("--font", font);
+  return new Promise((resolve) => requestAnimationFrame(() => requestAnimationFrame(resolve)));
+}"""
 CLIPPED = """() => [...document.querySelectorAll("html, #verdict p, #fix, #workings, .exact, .bar")]
   .filter((e) => e.clientHeight && (e.scrollWidth > e.clientWidth + 1
     || (e.matches("#verdict p, #workings") && e.scrollHeight > e.clientHeight + 1)))
   .map((e) => e.value || e.innerText.slice(0, 60))"""
 
 
-@pytest.mark.parametrize("font", ["Inter", '"DejaVu Sans", Verdana'], ids=["own", "wider"])
 @pytest.mark.parametrize("size", [(390, 844), (768, 1024), (1366, 768), (1920, 1080)], ids=str)
-def test_nothing_is_clipped_scrolls_sideways_or_jumps(new_lab, size, font):
+def test_nothing_is_clipped_scrolls_sideways_or_jumps(new_lab, size):
     lab = new_lab(width=size[0], height=size[1])
-    lab.page.add_style_tag(content=f":root {{ --font: {font}, sans-serif; }}")
 
     def places(query):
         lab.go(query).wait_for_paint("main")
         if lab.verdict() == "diverging":
             lab.page.wait_for_selector("#fix:enabled")
-        assert lab.page.evaluate(CLIPPED) == [], query
-        return lab.page.evaluate(PLACES)
+        found = []
+        for font in ('"DejaVu Sans", Verdana, sans-serif', ""):  # A wider one, and the lab's own.
+            lab.page.evaluate(SET_FONT, font)
+            assert lab.page.evaluate(CLIPPED) == [], (query, font)
+            found.append(lab.page.evaluate(PLACES))
+        return found
 
     for name in LABS:
         opening = places(f"lab={name}")

@@ -55,8 +55,8 @@ def test_a_clicker_gives_a_whole_lecture_and_goes_back_across_its_end(new_lab):
     assert lab.link() == {"lesson": "lecture-1", "page": str(len(pages)), "present": "on"}
 
 
-def test_a_guess_at_the_next_step_is_shown_beside_the_truth(new_lab):
-    lab = new_lab("lesson=lecture-1&page=5")
+def test_a_guess_at_the_next_step_is_shown_beside_the_truth(lab):
+    lab.go("lesson=lecture-1&page=5")
     lab.page.mouse.click(*lab.pixel("main", 2, -4))
     expect(lab.page.get_by_role("textbox", name="m", exact=True)).to_have_value("2")
     lab.page.get_by_role("textbox", name="c", exact=True).fill("−4.5")
@@ -71,8 +71,8 @@ def test_a_guess_at_the_next_step_is_shown_beside_the_truth(new_lab):
     expect(lab.page.locator(".truth")).to_be_hidden()
 
 
-def test_a_row_is_chosen_by_a_tap_or_from_a_list(new_lab):
-    lab = new_lab("lesson=lecture-1&page=2")
+def test_a_row_is_chosen_by_a_tap_or_from_a_list(lab):
+    lab.go("lesson=lecture-1&page=2")
     assert not len(lab.points("main", "mistakes"))
     lab.page.mouse.click(*lab.pixel("main", 1.1, 2.8))
     rows = lab.page.get_by_role("combobox", name="choose the row")
@@ -105,15 +105,15 @@ def test_another_data_set_drops_the_steps_start(lab):
     assert query() == {"lab": "perceptron", "data": "and"}
 
 
-def test_after_a_click_on_next_space_plays_the_run(new_lab):
-    lab = new_lab("lesson=learning-rate&page=1").press("Reveal").press("Next")
+def test_after_a_click_on_next_space_plays_the_run(lab):
+    lab.go("lesson=learning-rate&page=1").press("Reveal").press("Next")
     lab.page.keyboard.press("Space")
     expect(lab.button("Pause")).to_be_visible()
     assert lab.link()["page"] == "2"
 
 
-def test_by_keyboard_the_focus_stays_on_next_up_to_the_next_lesson(new_lab):
-    lab = new_lab("lesson=learning-rate&page=4")
+def test_by_keyboard_the_focus_stays_on_next_up_to_the_next_lesson(lab):
+    lab.go("lesson=learning-rate&page=4")
     lab.button("Next").focus()
     for name in ("Reveal", "Next lesson"):
         lab.page.keyboard.press("Enter")

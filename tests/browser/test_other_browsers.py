@@ -20,7 +20,7 @@ from descentlab.app.experiment.labs import LABS
 from ..app.homework.programs.solutions import SOLUTIONS
 from . import by_hand
 from .conftest import on_both_hosts
-from .driver import PAINTED, POINTS, SETTLED
+from .driver import GO, PAINTED, POINTS, SETTLED
 
 pytestmark = [on_both_hosts, pytest.mark.usefixtures("built_site")]
 NEEDS = (
@@ -73,8 +73,13 @@ class Page:
     def find(self, selector):
         return self.wait("return document.querySelector(arguments[0])", selector)
 
-    def load(self, address):
-        self.driver.get(address)
+    def load(self, url, query=""):
+        """If the lab is open already, it goes there as Back and Forward do, which is quicker."""
+        if self.driver.current_url.startswith(url):
+            self.run('document.querySelector("dialog")?.close()')
+            self.run(f"({GO})(arguments[0])", query)
+        else:
+            self.driver.get(f"{url}?{query}")
         self.find(SETTLED)
 
     def press(self, name):
@@ -128,6 +133,23 @@ def test_an_upload_is_fitted(page, server, tmp_path):
     assert_allclose(np.polyfit(*page.points(1, "line").T, 1), [2, 1.5], rtol=1e-4)
 
 
+def test_the_editor_runs_what_is_typed(page, server):
+    page.load(server.url, "lesson=exercises&page=1")
+    editor = page.find(".cm-content")
+    editor.click()
+    editor.send_keys(Keys.CONTROL, "a")
+    editor.send_keys("def train(x, y, m, c, lr, steps):", Keys.ENTER, "return m, d")
+    page.press("Run")
+    assert "On line 2: NameError" in page.find(".finding").text
+    editor.send_keys(Keys.CONTROL, "a")
+    page.run("document.execCommand('insertText', false, arguments[0])", SOLUTIONS[1])
+    page.wait("return document.querySelector('.cm-content').textContent.includes('range(steps)')")
+    page.press("Run")
+    page.wait("return descentlab.parts.has('layer/main/yours')")
+    page.find(SETTLED)
+    assert_allclose(page.points(0, "yours"), by_hand.descent()[:41])
+
+
 def test_an_embed_on_another_site_works(page, server, tmp_path):
     frame = f'<iframe src="{server.url}?embed=on&controls=lr" width="100%" height="760" '
     sandbox = 'sandbox="allow-scripts allow-same-origin allow-downloads"></iframe>'
@@ -142,20 +164,3 @@ def test_an_embed_on_another_site_works(page, server, tmp_path):
         lr = page.nudge()
         assert_allclose(page.points(0, "path"), by_hand.descent(lr=lr))
         course.shutdown()
-
-
-def test_the_editor_runs_what_is_typed(page, server):
-    page.load(f"{server.url}?lesson=exercises&page=1")
-    editor = page.find(".cm-content")
-    editor.click()
-    editor.send_keys(Keys.CONTROL, "a")
-    editor.send_keys("def train(x, y, m, c, lr, steps):", Keys.ENTER, "return m, d")
-    page.press("Run")
-    assert "On line 2: NameError" in page.find(".finding").text
-    editor.send_keys(Keys.CONTROL, "a")
-    page.run("document.execCommand('insertText', false, arguments[0])", SOLUTIONS[1])
-    page.wait("return document.querySelector('.cm-content').textContent.includes('range(steps)')")
-    page.press("Run")
-    page.wait("return descentlab.parts.has('layer/main/yours')")
-    page.find(SETTLED)
-    assert_allclose(page.points(0, "yours"), by_hand.descent()[:41])

@@ -17,7 +17,7 @@ def assert_houses_fitted(lab):
     assert_allclose(lab.line(), np.polyfit(AREAS, PRICES, 1), rtol=1e-6)
 
 
-def test_an_upload_is_fitted_and_a_failed_one_keeps_it(lab):
+def test_an_upload_is_fitted_and_a_failed_one_keeps_it(lab, tmp_path):
     assert lab.go("lr=0.03&at=2").open_upload().upload(HOUSES + "80,NA\n") == ""
     expect(lab.page.locator("dialog")).to_contain_text("5 rows used, 1 left out")
     assert lab.link() == {"lab": "regression", "data": "file"}
@@ -29,7 +29,8 @@ def test_an_upload_is_fitted_and_a_failed_one_keeps_it(lab):
         ("1,2\n" * 3_000_000, "limit is 10 MB"),
         ("1,2\n" * 100_002, "100,000"),
     ):
-        assert cause in lab.upload(content)
+        (file := tmp_path / "data.csv").write_text(content)
+        assert cause in lab.choose_file(file)
         assert_houses_fitted(lab)
     assert_houses_fitted(lab.press("Close").type("Learning rate", "0.2"))
     lab.button("Share").click()

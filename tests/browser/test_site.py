@@ -233,6 +233,7 @@ def test_a_new_build_replaces_the_stored_one_only_once_it_has_all_come(
     with StaticHost(built_site) as host:
         lab = Lab(new_page(), host.url).load()
         lab.page.wait_for_selector(STORED)
+        # Copied, so that its files are dated after the first site's.
         host.folder = shutil.copytree(newer, tmp_path / "newer", copy_function=shutil.copy)
         host.sent.clear()
         host.faults["lab-"] = lambda handler: None
@@ -256,10 +257,10 @@ def test_a_new_build_replaces_the_stored_one_only_once_it_has_all_come(
 @pytest.mark.parametrize("name", ["localhost", ROOM], ids=["secure", "plain http"])
 def test_five_embeds_share_one_download_and_start_only_in_sight(new_page, host, name):
     url = host.url.replace("localhost", name)
-    frames = "".join(f'<iframe src="{url}?embed=on&lr=0.0{i}"></iframe>' for i in "1234")
-    far = f'<div style="height:4000px"></div><iframe src="{url}?embed=on"></iframe>'
+    frames = "".join(f'<iframe src="{url}?embed=on&lr=0.0{i}"></iframe>' for i in "12")
+    far = 3 * f'<div style="height:4000px"></div><iframe src="{url}?embed=on"></iframe>'
     page = new_page()
-    page.set_default_timeout(120_000)  # Four Pythons start at once, perhaps on two busy cores.
+    page.set_default_timeout(120_000)  # Two Pythons start at once, perhaps on two busy cores.
 
     def course(handler):
         handler.send_response(200)
@@ -269,8 +270,8 @@ def test_five_embeds_share_one_download_and_start_only_in_sight(new_page, host, 
 
     host.faults["course"] = course
     page.goto(f"http://127.0.0.1:{host.port}/course")
-    *near, last = (element.content_frame() for element in page.query_selector_all("iframe"))
-    assert [drawn(frame) for frame in near] == [run(lr=f"0.0{i}").verdict.kind for i in "1234"]
+    *near, _, _, last = (element.content_frame() for element in page.query_selector_all("iframe"))
+    assert [drawn(frame) for frame in near] == [run(lr=f"0.0{i}").verdict.kind for i in "12"]
     assert drawn(last) == "converged"
     assert last.locator("#starting").is_hidden() and not last.locator(LIVE).count()
     last.frame_element().scroll_into_view_if_needed()
