@@ -14,6 +14,8 @@ from descentlab.core.stopping import Stop
 from descentlab.core.ties import without_residue
 from descentlab.core.trace import Rule
 
+Gauges = Mapping[str, Callable[[Floats], Floats]]  # Each takes many sets of weights at once.
+
 
 @dataclass(frozen=True, eq=False)
 class Descent:
@@ -27,7 +29,7 @@ class Descent:
     keeps_ties: bool = False  # See ties.py.
     batches: Callable[[], Iterator[Batch]] = lambda: repeat(None)
     # What to record besides the loss, and when to stop: see fast/recording.py.
-    gauges: Mapping[str, Callable[[Floats], Floats]] = field(default_factory=dict)
+    gauges: Gauges = field(default_factory=dict)
     rules: Mapping[Stop, Rule] = field(default_factory=dict)
     later_rates: Floats = field(default_factory=lambda: np.empty(0))  # If it were to go on.
     callback: Callable[[], None] = lambda: None  # Called before each step.

@@ -13,7 +13,7 @@ from descentlab.app.interrupts import checkpoint
 from descentlab.app.settings.errors import BadInput
 from descentlab.app.settings.keys import SETTINGS
 from descentlab.core.arrays import Floats
-from descentlab.core.batches import ORDERS, Batch
+from descentlab.core.batches import ORDERS, Batch, one_epoch
 from descentlab.core.fast.recording import final_weights
 from descentlab.core.optimisers import Family
 
@@ -32,12 +32,15 @@ def ends_in_other_orders(result: Result, runs: int) -> Floats:
     """Where the run ends, with the rows in a different random order each time."""
     require_room_for(runs, result)
     settings, descent = result.settings, result.descent
-    order = ORDERS[settings.order if ORDERS[settings.order].is_random else "shuffle"].batches
+    order = ORDERS[settings.order if ORDERS[settings.order].is_random else "shuffle"]
+    n, size = result.data.n, result.batch
 
     def stacked() -> Iterator[Batch]:
+        """Each run's rows are drawn for many steps at once, which gives the same rows sooner."""
+        at_once = n if order.in_epochs else size * (1 + 1000 // size)
         seeds = ((settings.seed + run) % 2**32 for run in range(1, runs + 1))
-        streams = [order(result.data.n, result.batch, seed) for seed in seeds]
-        return map(np.array, zip(*streams, strict=False))
+        for rows in zip(*(order.batches(n, at_once, seed) for seed in seeds), strict=False):
+            yield from (batch.T for batch in one_epoch(np.transpose(rows), size))
 
     starts, rates = np.tile(descent.start, (runs, 1)), descent.rates[: result.trace.steps]
     return final_weights(replace(descent, start=starts, rates=rates, batches=stacked))

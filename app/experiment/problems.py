@@ -11,12 +11,12 @@ from descentlab.app.settings.errors import BadInput
 from descentlab.app.settings.keys import Settings
 from descentlab.core.analysis.outcomes import Goal
 from descentlab.core.arrays import Floats
+from descentlab.core.descent import Gauges
 from descentlab.core.objectives import Objective
 from descentlab.core.trace import Trace
 
 T = TypeVar("T")
 Batches = partial[Iterator[Any]]
-Gauges = dict[str, Callable[[Floats], Floats]]
 
 
 class Problem(ABC):

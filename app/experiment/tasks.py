@@ -13,7 +13,7 @@ from descentlab.app.data.tables.cells import shorten
 from descentlab.app.data.tables.selection import Selection
 from descentlab.app.data.tables.table import Table
 from descentlab.app.experiment.features import ChooseFeatures
-from descentlab.app.experiment.problems import Batches, Gauges, Problem
+from descentlab.app.experiment.problems import Batches, Problem
 from descentlab.app.interrupts import checkpoint
 from descentlab.app.settings.errors import BadInput
 from descentlab.app.settings.keys import Settings
@@ -26,6 +26,7 @@ from descentlab.core.analysis.separability import Witness, find_witness
 from descentlab.core.arrays import Flags, Floats, Ints
 from descentlab.core.batches import ORDERS
 from descentlab.core.data import hold_out
+from descentlab.core.descent import Gauges
 from descentlab.core.fast.objectives import DataObjective, LeastSquares
 from descentlab.core.features import SCALINGS, Scaling, standardised
 from descentlab.core.losses import LOSSES, REDUCTIONS, TIES

@@ -7,13 +7,12 @@ from functools import partial
 import numpy as np
 
 from descentlab.app.experiment.assembly import learning_rates
-from descentlab.app.experiment.problems import Gauges
 from descentlab.app.experiment.run import Result
 from descentlab.app.experiment.work import LIMIT, work_per_step
 from descentlab.app.homework.slips import SLIPS, Slip
 from descentlab.core import stopping
 from descentlab.core.arrays import Floats
-from descentlab.core.descent import Descent
+from descentlab.core.descent import Descent, Gauges
 from descentlab.core.stopping import Stop
 from descentlab.core.trace import Trace, overflow
 

@@ -332,7 +332,7 @@ export class App {
   #drawAt(position) {
     // On a phone most of the page is out of sight, and need not be painted until the player stops.
     this.slots.forEach((slot) => slot.drawAt(position, !(this.player.playing && this.#unseen.has(slot.element))));
-    showWorkings(this.parts.get("workings"), Math.floor(position));
+    showWorkings(this.parts.get("workings"), Math.floor(position), this.player.playing);
   }
 
   #restAt(step) {

@@ -6,6 +6,11 @@ const SPARE_GLYPHS = ["decimated_glyph", "selection_glyph", "nonselection_glyph"
 
 export function takeShortcuts(view) {
   paintAtOnce(view);
+  // Bokeh would ask the page's CSS about each colour and font, and the lab sets none there.
+  Bokeh.require("core/visuals/visual").VisualProperties.prototype._get_css_value = () => "";
+  // The axes need measuring only when they are to be painted again, and not for each new path.
+  const measureAxes = view._invalidate_layout_if_needed.bind(view);
+  view._invalidate_layout_if_needed = () => view._invalidate_all && measureAxes();
   // Bokeh adds the frame to the canvas's last path, which here would be the previous contours.
   const paintOutline = view._paint_outline.bind(view);
   view._paint_outline = (pen, box) => {

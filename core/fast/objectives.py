@@ -44,17 +44,24 @@ class DataObjective(LinearObjective):
         return np.asarray(np.abs(self.design).max(axis=0))
 
     def mistakes(self, w: Floats) -> Floats:
-        """Counted from `wrong`, but only in a block where some score is near enough to a tie."""
+        return self.value_and_mistakes(w)[1]
 
-        def count(block: Floats) -> Floats:
-            margins = margin(block @ self.design.T, self.targets)
-            near = ROUNDING * (np.abs(block) @ self.widest)[:, None]
+    def value_and_mistakes(self, w: Floats) -> tuple[Floats, Floats]:
+        """From one set of scores, which with many weights are nearly all of the work.
+
+        Mistakes are counted from `wrong` only where some score is near enough to a tie.
+        """
+
+        def measure(block: Floats) -> Floats:
+            f, y = block @ self.design.T, self.targets
+            margins, near = margin(f, y), ROUNDING * (np.abs(block) @ self.widest)[:, None]
             counts = (margins < -near).sum(axis=-1)
             if (in_doubt := (margins <= near).sum(axis=-1) > counts).any():
                 counts[in_doubt] = self.wrong(block[in_doubt]).sum(axis=-1)
-            return np.asarray(counts)
+            return np.column_stack([self.loss.value(f, y).sum(axis=-1), counts])
 
-        return self.in_blocks(count, w, len(self.targets))
+        found, n = self.in_blocks(measure, w, len(self.targets)), len(self.targets)
+        return self.plus_penalty(self.reduction(n) * found[..., 0], w), found[..., 1]
 
     def gradient(self, w: Floats, batch: Batch = None) -> Floats:
         if w.ndim == 1:
@@ -80,12 +87,12 @@ class DataObjective(LinearObjective):
         return self.in_blocks(lambda block: per_row(block @ X.T, y).sum(axis=-1), w, len(y))
 
     def in_blocks(self, measure: Callable[[Floats], Floats], w: Floats, rows: int) -> Floats:
-        points = w.reshape(-1, w.shape[-1])
-        found, block = np.empty(len(points)), max(1, CELLS_AT_ONCE // rows)
-        for first in range(0, len(points), block):
+        points, block = w.reshape(-1, w.shape[-1]), max(1, CELLS_AT_ONCE // rows)
+        found = []
+        for first in range(0, max(len(points), 1), block):
             self.callback()
-            found[first : first + block] = measure(points[first : first + block])
-        return found.reshape(w.shape[:-1])
+            found.append(measure(points[first : first + block]))
+        return np.concatenate(found, dtype=float).reshape(w.shape[:-1] + found[0].shape[1:])
 
 
 def few_rows(X: Floats, y: Floats) -> tuple[Floats, Floats]:

@@ -6,8 +6,10 @@ from dataclasses import replace
 import numpy as np
 
 from descentlab.core.arrays import Floats
-from descentlab.core.descent import Descent, steps
+from descentlab.core.descent import Descent, Gauges, steps
+from descentlab.core.fast.objectives import DataObjective
 from descentlab.core.fast.walks import walk_of
+from descentlab.core.objectives import Objective
 from descentlab.core.stopping import Stop
 from descentlab.core.trace import Rule, Trace
 
@@ -47,8 +49,17 @@ def measure(descent: Descent, path: Floats, workings: dict[str, Floats]) -> Trac
     is_new = np.ones(len(path), dtype=bool)
     is_new[1:] = (path[1:] != path[:-1]).reshape(len(path) - 1, path[0].size).any(axis=1)
     distinct, latest = path[is_new], np.cumsum(is_new) - 1
-    gauges = {"loss": descent.objective.value, **descent.gauges}
-    return Trace(path, {name: gauge(distinct)[latest] for name, gauge in gauges.items()}, workings)
+    found = readings(descent.objective, descent.gauges, distinct)
+    return Trace(path, {name: values[latest] for name, values in found.items()}, workings)
+
+
+def readings(objective: Objective, gauges: Gauges, path: Floats) -> dict[str, Floats]:
+    """The loss, and what each gauge says, at each of the weights."""
+    if isinstance(objective, DataObjective) and gauges.get("mistakes") == objective.mistakes:
+        found = dict(zip(("loss", "mistakes"), objective.value_and_mistakes(path), strict=True))
+    else:
+        found = {"loss": objective.value(path)}
+    return found | {name: gauge(path) for name, gauge in gauges.items() if name not in found}
 
 
 @np.errstate(all="ignore")

@@ -179,7 +179,11 @@ class Program:
         self._dimensions = len(expressions.variables)
         self._numbers = [expressions.numbers.get(i) for i in range(len(expressions.nodes))]
         nodes = [(i, expressions.nodes[i]) for i in expressions.needed_for(results)]
-        self.operations = [(i, OPERATIONS[name], inputs) for i, (name, inputs) in nodes if inputs]
+        self.operations = [
+            (i, OPERATIONS[name], inputs[0], inputs[1] if inputs[1:] else None)
+            for i, (name, inputs) in nodes
+            if inputs
+        ]
 
     @np.errstate(all="ignore")
     def run(self, points: Floats) -> Floats:
@@ -189,11 +193,8 @@ class Program:
         for axis in range(self._dimensions):
             # For one point, [()] gives a plain number, which is far quicker than an array.
             values[axis] = points[..., axis][()]
-        for position, operation, inputs in self.operations:
-            if len(inputs) == 2:
-                values[position] = operation(values[inputs[0]], values[inputs[1]])
-            else:
-                values[position] = operation(values[inputs[0]])
+        for i, operation, a, b in self.operations:
+            values[i] = operation(values[a]) if b is None else operation(values[a], values[b])
         results = np.empty((*points.shape[:-1], len(self._results)))
         for column, position in enumerate(self._results):
             results[..., column] = values[position]

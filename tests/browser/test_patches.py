@@ -35,6 +35,7 @@ IS_REPLACED = """async ([owner, name]) => {
     ("owner", "name"),
     [
         ("view", "_paint_outline"),
+        ("view", "_invalidate_layout_if_needed"),
         ("path", "update_position"),
         ("path", "update_data"),
         ("decimated_glyph", "set_data"),
@@ -45,6 +46,42 @@ IS_REPLACED = """async ([owner, name]) => {
 )
 def test_bokehjs_still_calls(lab, owner, name):
     assert lab.go().page.evaluate(IS_REPLACED, [owner, name])
+
+
+def test_invalidate_all_lets_the_axes_be_measured_only_when_they_change(lab):
+    def measured(query):
+        return lab.page.evaluate(
+            """async (query) => {
+              const { layout } = descentlab.slots[0].figure.view.axis_views[0];
+              let calls = 0;
+              layout.has_size_changed = () => !++calls;
+              await descentlab.show(query);
+              await new Promise((resolve) => setTimeout(resolve));
+              delete layout.has_size_changed;
+              return calls;
+            }""",
+            query,
+        )
+
+    lab.go().pixel("main", 0, 0)  # It waits for the first paint.
+    assert not measured({"lr": "0.02"})
+    assert measured({"points": "1,200;2,400"})
+
+
+def test_get_css_value_keeps_a_paint_from_reading_the_pages_styles(lab):
+    assert not lab.go().page.evaluate(
+        """async () => {
+          const { prototype } = CSSStyleDeclaration, { getPropertyValue } = prototype, asked = [];
+          prototype.getPropertyValue = function (name) {
+            asked.push(name);
+            return getPropertyValue.call(this, name);
+          };
+          await descentlab.show({ noise: "2" });
+          await new Promise((resolve) => setTimeout(resolve));
+          prototype.getPropertyValue = getPropertyValue;
+          return asked.filter((name) => name.startsWith("--bk-"));
+        }"""
+    )
 
 
 def test_mask_data_is_what_looks_up_the_points_in_view(lab):

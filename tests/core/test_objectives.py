@@ -1,6 +1,7 @@
 """Values against sums written out by hand; derivatives against finite differences."""
 
 import math
+from dataclasses import replace
 
 import numpy as np
 import pytest
@@ -120,3 +121,13 @@ def test_the_lectures_line_is_the_squared_loss_with_one_feature():
     assert line_error(W[:2], x, y) == pytest.approx(objective.value(W[:2]))
     slopes = differences(lambda w: line_error(w, x, y), W[:2])
     assert line_gradient(W[:2], x, y) == pytest.approx(slopes)
+
+
+@pytest.mark.parametrize("loss", ["perceptron", "hinge", "logistic"])
+def test_the_value_and_the_mistakes_together_are_those_of_each_row(loss):
+    objective = replace(objective_of(loss, "mean", n=3000), l2=np.array([0.5, 0.5, 0]))
+    path = np.random.RandomState(2).normal(size=(70, 3))  # More than one block.
+    for w, value, mistakes in zip(path, *objective.value_and_mistakes(path), strict=True):
+        f, y = objective.design @ w, objective.targets
+        assert value == pytest.approx(np.mean([*map(PER_ROW[loss], f, y)]) + 0.25 * w[:2] @ w[:2])
+        assert mistakes == (np.sign(f) != y).sum()

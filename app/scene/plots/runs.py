@@ -14,6 +14,7 @@ from descentlab.app.scene.sampling import with_peaks
 from descentlab.app.scene.style import BLUE, INK, MUTED
 from descentlab.core.arrays import Floats, Ints
 from descentlab.core.batches import rows_seen
+from descentlab.core.fast.recording import readings
 
 # The first three differ in dash as well as in colour, and no two of the nine are alike.
 COLOURS, DASHES = (BLUE, INK, MUTED), ([7, 4], [2, 3], [10, 3, 2, 3])
@@ -60,8 +61,7 @@ def as_seen_from(live: Result, run: Result, steps: Ints) -> tuple[Floats, dict[s
 
 
 def readings_of(problem: Problem, path: Floats) -> dict[str, Floats]:
-    gauges = {"loss": problem.objective.value, **problem.gauges()}
-    return {name: read(path) for name, read in gauges.items()}
+    return readings(problem.objective, problem.gauges(), path)
 
 
 def other_runs(replay: Replay) -> list[Other]:
