@@ -15,7 +15,8 @@ site: $(VENV)/.lab
 
 test: browser node
 	node --test $(shell find tests -name '*.test.js')
-	$(BIN)/python -m pytest --numprocesses 2 --dist loadfile -rfEs $(ARGS)
+	$(BIN)/python -m pytest --numprocesses 2 --dist loadfile -rfEs $(if $(ALL),,-m "not repeat") $(ARGS)
+	@$(if $(ALL),,echo "CI also repeats tests on a site, at more sizes, and in Firefox and WebKit: make test ALL=1")
 
 lint: $(VENV)/.tools build/lint/descentlab node_modules/.tools
 	$(BIN)/ruff check .

@@ -7,6 +7,7 @@ from pathlib import Path
 import pytest
 from filelock import FileLock
 from hypothesis import settings
+from threadpoolctl import threadpool_limits
 
 # Seeded, and with no deadline: a slow machine must not fail a test.
 settings.register_profile("project", derandomize=True, deadline=None, database=None)
@@ -35,4 +36,5 @@ def built_site(build_site):
 
 
 def pytest_collection_finish():
+    threadpool_limits(1)  # Idle BLAS threads would spin on the other process's core.
     gc.freeze()  # Or each full collection of garbage goes through every library and test again.

@@ -27,7 +27,8 @@ THRIFTY = (
     "--js-flags=--liftoff-only --no-maglev --no-turbofan --min-semi-space-size=32",
 )
 
-on_both_hosts = pytest.mark.parametrize("server", ["served", "static"], indirect=True)
+HOSTS = ["served", pytest.param("static", marks=pytest.mark.repeat)]
+on_both_hosts = pytest.mark.parametrize("server", HOSTS, indirect=True)
 
 expect.set_options(timeout=30_000)  # Only a failing test waits this long.
 

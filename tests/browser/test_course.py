@@ -6,13 +6,13 @@ from numpy.testing import assert_allclose
 from playwright.sync_api import expect
 
 from ..app.homework.programs.solutions import SOLUTIONS
-from .conftest import Server
+from .conftest import HOSTS, Server
 from .course import ROWS, course_options, course_site
 from .driver import Lab
 from .static_host import StaticHost
 
 
-@pytest.fixture(scope="module", params=["served", "static"])
+@pytest.fixture(scope="module", params=HOSTS)
 def url(request, tmp_path_factory, build_site):
     folder = tmp_path_factory.mktemp("course")
     if request.param == "static":

@@ -69,9 +69,8 @@ def assert_fits(frame):
     assert frame.evaluate(f"{root}.scrollWidth <= innerWidth")
 
 
-@pytest.mark.parametrize("width", [360, 1366])
-def test_two_labs_fit_their_frames_and_leave_the_host_alone(course, address, new_page, width):
-    page = new_page(width, 740)
+def test_two_labs_fit_their_frames_and_leave_the_host_alone(course, address, new_page):
+    page = new_page(360, 740)
     first, second = visit(page, course)
     assert first.url.startswith(f"{address}?")
     assert (
@@ -116,10 +115,12 @@ def test_two_labs_fit_their_frames_and_leave_the_host_alone(course, address, new
     page.wait_for_function(f"scrollY > {before}")
 
     # The height follows the width, both ways.
-    heights = {}
-    for across in (width, 360 + 1366 - width, width):
-        page.set_viewport_size({"width": across, "height": 740})
-        first.wait_for_function(f"innerWidth == {across}")
-        assert_fits(first)
-        assert heights.setdefault(across, height := first.evaluate("innerHeight")) == height
-    assert heights[1366] < heights[360]
+    heights = []
+    for width in (360, 1366, 360):
+        page.set_viewport_size({"width": width, "height": 740})
+        for frame in (second, first):
+            frame.frame_element().scroll_into_view_if_needed()
+            frame.wait_for_function(f"innerWidth == {width}")
+            assert_fits(frame)
+        heights.append(first.evaluate("innerHeight"))
+    assert heights[0] == heights[2] > heights[1]

@@ -16,6 +16,7 @@ TROUBLE = {
     "digits": "steps=5",
     "cost": "rows=1000000000&features=10",
 }
+OTHER_SIZES = [pytest.param(size, marks=pytest.mark.repeat) for size in ((768, 1024), (1920, 1080))]
 PLACES = """() => ["verdict", "main", "second", "curve"].map((id) => {
   const { x, y, width, height } = document.getElementById(id).getBoundingClientRect();
   return [x, y + scrollY, width, height].map(Math.round);
@@ -30,7 +31,7 @@ CLIPPED = """() => [...document.querySelectorAll("html, #verdict p, #fix, #worki
   .map((e) => e.value || e.innerText.slice(0, 60))"""
 
 
-@pytest.mark.parametrize("size", [(390, 844), (768, 1024), (1366, 768), (1920, 1080)], ids=str)
+@pytest.mark.parametrize("size", [(390, 844), (1366, 768), *OTHER_SIZES], ids=str)
 def test_nothing_is_clipped_scrolls_sideways_or_jumps(new_lab, size):
     lab = new_lab(width=size[0], height=size[1])
 

@@ -22,7 +22,7 @@ from . import by_hand
 from .conftest import on_both_hosts
 from .driver import GO, PAINTED, POINTS, SETTLED
 
-pytestmark = [on_both_hosts, pytest.mark.usefixtures("built_site")]
+pytestmark = [on_both_hosts, pytest.mark.repeat, pytest.mark.usefixtures("built_site")]
 NEEDS = (
     "apt install firefox-esr webkit2gtk-driver xvfb, and geckodriver from Mozilla or conda-forge"
 )

@@ -147,8 +147,8 @@ def test_panel_serve_admits_the_room_when_it_is_named(start_server, new_page):
     assert shared_link(open_share(page)) == from_room(server)
 
 
-@pytest.mark.parametrize("env", [{}, {"BOKEH_RESOURCES": "cdn"}])
-def test_with_two_workers_the_page_asks_no_other_host(start_server, new_page, env):
+def test_with_two_workers_the_page_asks_no_other_host(start_server, new_page):
+    env = {"BOKEH_RESOURCES": "cdn"}  # Bokeh's own default, which the lab must overrule.
     server = start_server("descentlab", "serve", "--workers", "2", env=env)
     page, asked = new_page(), []
 

@@ -19,7 +19,7 @@ from descentlab.app.settings.links import read_link
 from ..app.data.tables.test_workbook import sheet, workbook
 from ..app.settings.test_released_links import RELEASED
 from . import by_hand
-from .conftest import ROOM
+from .conftest import ROOM, tidied
 from .course import ROWS, course_site
 from .driver import Lab
 from .hosting import drawn
@@ -40,12 +40,11 @@ def lab(new_page, host):
     return Lab(new_page(), host.url)
 
 
-@pytest.fixture(scope="module")
-def live(browser, static):
-    with browser.new_context(viewport={"width": 1366, "height": 768}) as context:
-        lab = Lab(context.new_page(), static.url).load()
-        lab.page.wait_for_selector(LIVE)
-        yield lab
+@pytest.fixture
+def live(reused_lab, static):
+    lab = reused_lab(static.url, 1366, 768)
+    lab.page.wait_for_selector(LIVE)
+    yield from tidied(lab)
 
 
 def enter_rate(lab, rate):

@@ -45,6 +45,7 @@ def test_present_gives_the_plot_the_room_and_keeps_the_last_slider(new_lab, size
 
 @on_both_hosts
 def test_any_plot_enlarges_by_a_button_or_a_key_and_the_link_holds_it(lab):
+    lab.go().type("Learning rate", "0.02").box("Learning rate").blur()  # The last used stays.
     for slot, name in enumerate(("main", "second", "curve")):
         before = area(lab.go(), slot)
         assert area(key(lab, str(slot + 1)), slot) > 2 * before

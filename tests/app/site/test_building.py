@@ -56,6 +56,7 @@ def contents(folder):
     return {path.relative_to(folder): path.read_bytes() for path in folder.rglob("*.*")}
 
 
+@pytest.mark.repeat
 def test_a_second_build_needs_no_network_and_gives_the_same_files(
     built_site, build_site, monkeypatch
 ):

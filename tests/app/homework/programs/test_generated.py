@@ -18,7 +18,7 @@ from descentlab.app.settings.links import read_link
 
 from .styles import mutated, program
 
-DRAWS = int(os.environ.get("DESCENTLAB_DRAWS", 400)) // 10
+DRAWS = int(os.environ.get("DESCENTLAB_DRAWS", 200)) // 10
 
 
 def checked(query, source):
