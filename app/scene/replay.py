@@ -22,6 +22,7 @@ from descentlab.app.settings.links import Query
 from descentlab.app.settings.words import PLACEHOLDER, Words, count
 from descentlab.core.arrays import Floats, Ints
 from descentlab.core.batches import Batch
+from descentlab.core.stopping import first
 from descentlab.core.trace import Trace
 
 NEARBY = 24  # Steps, and updates, on each side of the step that was asked for.
@@ -98,9 +99,12 @@ class Replay:
     def worked_steps(self) -> Ints:
         """The step that each frame writes out: the next, or while that is hidden the one before.
 
-        The page opens at the end, where a step is often too small to see. So that has the first.
+        The page opens at the end, where a step is often too small to see. So that has the first
+        that moves the weights.
         """
-        return (self.steps - 1).clip(0) if self.is_hidden else np.append(self.steps[:-1], 0)
+        if self.is_hidden:
+            return (self.steps - 1).clip(0)
+        return np.append(self.steps[:-1], first(self.trace.changed) or 0)
 
     @cached_property
     def batches(self) -> list[Batch]:

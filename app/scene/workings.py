@@ -28,7 +28,8 @@ def this_step(replay: Replay) -> Workings:
     if not replay.trace.steps:
         return Workings("This step", ["The run ends before its first step."])
     t = replay.worked_steps
-    titles = ["This step: {t:d} → {next:d}", "The first step: {t:d} → {next:d}"]
+    first = "The first update" if t[-1] else "The first step"
+    titles = [f"{which}: {{t:d}} → {{next:d}}" for which in ("This step", first)]
     if replay.is_hidden:
         titles = ["The step just taken: {t:d} → {next:d}"] * 2
     title = Words(titles, {"t": t, "next": t + 1}, choice=replay.steps == replay.trace.steps)
