@@ -1,12 +1,15 @@
 """Slider to pixels on each lab's opening screen: from a key press to the last paint of new data."""
 
-from statistics import median
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from itertools import cycle
+from statistics import mean, median
 from typing import NamedTuple
 
 from playwright.sync_api import Page
 
 from benchmarks.browser import Host, new_page, visit
-from benchmarks.report import judge, note, percentile
+from benchmarks.report import judge, percentile
 from benchmarks.servers import serving
 from descentlab.app.experiment.labs import LABS
 
@@ -45,27 +48,36 @@ def latencies(page: Page, server: Host, lab: str = "regression", more: str = "")
     return to_and_fro(page, 20, 3) if lab == "regression" and not more else to_and_fro(page, 8, 1)
 
 
-def baseline_times(page: Page) -> list[float]:
-    with serving("baseline") as server:
-        visit(page, server)
-        page.locator(".noUi-handle").first.focus()
-        return [press(page, KEYS[0], 3) for _ in range(28)][4:]
+@contextmanager
+def baseline_beside(page: Page) -> Iterator[Callable[[], float]]:
+    """A way to time one move of the baseline, in another window.
+
+    A machine's speed drifts, so a ratio is fair only between moves that are close in time.
+    """
+    browser = page.context.browser
+    assert browser
+    with serving("baseline") as server, browser.new_page(viewport=page.viewport_size) as other:
+        visit(other, server)
+        other.locator(".noUi-handle").first.focus()
+        keys = cycle(KEYS)
+        for _ in range(4):  # To warm up.
+            press(other, next(keys), 3)
+        yield lambda: press(other, next(keys), 3)
 
 
 def run() -> None:
-    with new_page() as page:
-        with serving("lab") as server:
-            labs = {lab: latencies(page, server, lab) for lab in LABS}
-        with serving("panel serve app") as server:
-            plain = median(latencies(page, server).unforeseen)
-        baseline = baseline_times(page)
-    theirs = median(baseline)
-    note("Baseline: median, 95th percentile", f"{theirs:.0f}, {percentile(baseline, 95):.0f} ms")
-    for lab, times in labs.items():
-        wanted = 12 if lab == "regression" else 8
-        for kind, found in times._asdict().items():
-            ours = median(found)
-            figure = f"{ours:.0f}, {percentile(found, 95):.0f} ms, {theirs / ours:.1f} times faster"
-            judge(f"{lab}, {kind}", figure, f"{wanted} times faster", theirs >= wanted * ours)
-    share = plain / median(labs["regression"].unforeseen)
+    with new_page() as page, baseline_beside(page) as baseline, serving("lab") as server:
+        for lab in LABS:
+            before = [baseline() for _ in range(6)]
+            times = latencies(page, server, lab)
+            theirs = median(before + [baseline() for _ in range(6)])
+            wanted = 12 if lab == "regression" else 8
+            for kind, found in times._asdict().items():
+                ours = median(found)
+                figure = f"{ours:.0f} ms (95%: {percentile(found, 95):.0f}) beside {theirs:.0f}"
+                figure += f", {theirs / ours:.1f} times"
+                judge(f"{lab}, {kind}", figure, f"{wanted} times faster", theirs >= wanted * ours)
+        with serving("panel serve app") as plain:
+            each = [median(latencies(page, host).unforeseen) for host in (server, plain, server)]
+    share = each[1] / mean(each[::2])
     judge("`panel serve app` over `descentlab serve`", f"{share:.2f}", "1.2 or less", share <= 1.2)
