@@ -35,7 +35,7 @@ pictures: browser
 browser: $(VENV)/.tools
 	@test -n "$$CHROMIUM" || command -v chromium >/dev/null || $(BIN)/playwright install chromium || { \
 	  echo "No browser was found, and Playwright could not fetch one. Install Chromium"; \
-	  echo "(apt install chromium), or set CHROMIUM to the path of Chrome or Chromium."; exit 1; }
+	  echo "(apt install chromium chromium-headless-shell), or set CHROMIUM to the path of a Chrome."; exit 1; }
 
 node:
 	@command -v node >/dev/null || { \

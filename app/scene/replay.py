@@ -142,6 +142,12 @@ class Replay:
         return ", ".join(notes)
 
     @property
+    def class_names(self) -> tuple[str, str]:
+        """Signs are written as signs. Beside a point, a bare 1 would read as a row's number."""
+        classes = self.result.data.rows.classes
+        return classes if classes and classes != ("-1", "1") else ("−1", "+1")
+
+    @property
     def is_classic_perceptron(self) -> bool:
         """Whether each update is exactly w + ηyx."""
         settings = self.settings

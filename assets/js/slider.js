@@ -92,6 +92,7 @@ export function slider(send) {
     box.style.setProperty("--length", box.value.length);
     fill();
     markRow.hidden = control.key !== "lr";
+    markRow.classList.toggle("near-end", Boolean(control.limit) && share(scale.place(control.limit.value)) > 0.82);
     for (const [key, mark] of Object.entries(marks)) {
       setText(mark, control[key]?.text ?? "");
       element.style.setProperty(`--${key}`, control[key] ? share(scale.place(control[key].value)) : 1);

@@ -89,3 +89,12 @@ def test_an_axis_has_short_numbers_that_read_back_as_its_ticks(lab, unit):
         read = [float(f"{text}e{power}".replace("−", "-")) for text in texts]
         assert read == pytest.approx(ticks)
         assert 0 < max(map(len, texts)) <= longest
+
+
+@pytest.mark.parametrize("more", ["", "&optimiser=momentum", "&reduce=mean"])
+def test_the_marks_under_the_rate_stay_inside_the_controls(lab, more):
+    side = lab.go(f"scale=standard&n=3{more}").page.locator("#controls").bounding_box()
+    for mark in lab.page.locator(".marks span:visible").all():
+        box = mark.bounding_box()
+        assert side["x"] <= box["x"] and box["x"] + box["width"] <= side["x"] + side["width"]
+    assert "limit" in lab.page.locator(".marks:visible").inner_text()

@@ -55,8 +55,7 @@ def boundary_plot(replay: Replay) -> Drawing:
     rows, (weights, index), plane = problem.rows, replay.distinct, Plane(problem)
     points, labels = rows.features[drawn], rows.targets[drawn]
     wrong = problem.objective.wrong(weights, drawn)
-    is_signs = rows.classes == ("-1", "1")  # Beside a point, a bare 1 would read as a row's number.
-    negative, positive = rows.classes if rows.classes and not is_signs else ("−1", "+1")
+    negative, positive = replay.class_names
     alt = "Two classes, {a} and {b}, and the boundary at step {t:d}, which gets {mistakes:d} of "
     alt += "{n:d} rows wrong."
     drawing = Drawing(

@@ -12,6 +12,7 @@ from descentlab.app.scene.plots.slices import chosen_slice
 from descentlab.app.scene.replay import Replay
 from descentlab.app.scene.style import ORANGE
 from descentlab.app.settings.words import sig
+from descentlab.core.batches import ORDERS
 
 RUNS = 40
 SGD = {"batch": "1", "order": "random", "steps": "400"}
@@ -36,7 +37,9 @@ def cloud_plot(replay: Replay) -> Drawing:
     drawing.layers["ends"] = xy(places[inside])
     mark(drawing, "now", "this run", Viewport(window).within_reach(now), ORANGE)
     spread = float(np.sqrt(((ends - lowest(problem)) ** 2).sum(axis=1).mean()))
-    runs = f"{RUNS} runs with batch 1" if is_own else f"{RUNS} runs"
+    # In row order every run would be the same.
+    runs = f"{RUNS} runs" if ORDERS[run.settings.order].is_random else f"{RUNS} shuffled runs"
+    runs += " with batch 1" * is_own
     if not run.is_stochastic:
         drawing.note = "All rows, so no noise: lower the batch size"
     elif inside.all():

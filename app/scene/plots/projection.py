@@ -48,7 +48,7 @@ def projection_plot(replay: Replay) -> Drawing:
     is_in_view = np.abs(thresholds) <= edges[-1]
     at_cut = PerFrame(np.where(directed & is_in_view, thresholds, np.nan), index)
     notes = ["w = 0: nothing to project on", "The threshold is off the scale, at {cut}", ""]
-    negative, positive = problem.rows.classes or ("−1", "+1")
+    negative, positive = replay.class_names
     counter = np.int16 if len(labels) < 2**15 else np.int32
     bins = {"left": edges[:-1], "right": edges[1:]}
     alt = "Histograms of each class projected on w at step {t:d}. The threshold is at {cut}, and "

@@ -9,6 +9,7 @@ from numpy.testing import assert_allclose
 from descentlab.app.experiment.labs import LABS
 from descentlab.app.experiment.run import Planner
 from descentlab.app.scene.parts import plot, scene
+from descentlab.app.scene.plots.cloud import cloud_plot
 from descentlab.app.scene.plots.fit import fit_plot
 from descentlab.app.scene.plots.one_weight import slope_plot
 from descentlab.app.scene.plots.projection import projection_plot
@@ -171,3 +172,8 @@ def test_a_run_that_lies_under_the_live_one_is_marked_and_named_at_its_end():
     label = next(label for label in drawing.labels if label.text == "yours")
     assert_allclose([[*ends["x"], *ends["y"]], [label.x, label.y]], [[0.70852, 0.302196]] * 2)
     assert np.isnan(main_plot("keep=lr:0.02").layers["other ends"]["x"]).all()
+
+
+def test_a_cloud_says_that_it_shuffles_rows_that_the_run_takes_in_order():
+    assert cloud_plot(replay("batch=7&order=fixed")).note.startswith("40 shuffled runs end")
+    assert cloud_plot(replay("batch=7&order=random")).note.startswith("40 runs end")
